@@ -1,0 +1,30 @@
+{{- range $id, $declared := .Values.objects }}
+  {{- $want := deepCopy $declared -}}
+
+  {{- /* The live Secret has only `data`, so that is the form in which a removed key can be noticed. */ -}}
+  {{- if and (eq $want.apiVersion "v1") (eq $want.kind "Secret") -}}
+    {{- $data := $want.data | default dict -}}
+    {{- range $key, $value := $want.stringData -}}
+      {{- $_ := set $data $key (ternary $value (toJson $value) (kindIs "string" $value) | b64enc) -}}
+    {{- end -}}
+    {{- $_ := set (unset $want "stringData") "data" $data -}}
+  {{- end -}}
+
+  {{- $annotations := $want.metadata.annotations | default dict -}}
+  {{- $_ := set $want.metadata "annotations" $annotations -}}
+  {{- $_ := set $annotations "cdktf-safe-helm/owner" $.Values.owner -}}
+  {{- if $.Values.keep -}}{{- $_ := set $annotations "helm.sh/resource-policy" "keep" -}}{{- end -}}
+  {{- $outline := dict -}}
+  {{- include "safe-helm.outline" (dict "value" (omit $want "apiVersion" "kind") "into" $outline) -}}
+  {{- $_ := set $annotations "cdktf-safe-helm/fields" (toJson $outline) -}}
+
+  {{- $live := lookup $want.apiVersion $want.kind ($want.metadata.namespace | default $.Release.Namespace) $want.metadata.name -}}
+  {{- if $live -}}
+    {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
+    {{- /* The policy on an adopted object is its old owner's, not ours. */ -}}
+    {{- $_ := unset ($live.metadata.annotations | default dict) "helm.sh/resource-policy" -}}
+    {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
+  {{- end }}
+---
+{{ toJson $want | replace "\u0085" "\\u0085" }}
+{{- end }}

@@ -1,0 +1,12 @@
+import { Construct } from "constructs";
+import { CommonOptions } from "../release/props";
+import { addDependencies } from "../terraform/dependencies";
+import { checkProvider } from "../terraform/providers";
+import { refuseHclOutput } from "../terraform/staging";
+
+/** What every construct does first. */
+export function applyCommonOptions(construct: Construct, options: CommonOptions): void {
+  refuseHclOutput(construct);
+  checkProvider(construct, options.helmProvider, "helm");
+  addDependencies(construct, options.dependsOn);
+}

@@ -1,0 +1,84 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { applyCommonOptions } from "./common";
+import { within } from "../errors";
+import { releaseConfig, ReleaseInputs } from "../release/config";
+import { contentTrigger } from "../release/content-trigger";
+import { readInputs } from "../release/inputs";
+import { ContentChangePolicy, SafeHelmReleaseProps } from "../release/props";
+import { addMoved } from "../terraform/blocks";
+import { orderAfter } from "../terraform/dependencies";
+import { validateHelmProvider } from "../terraform/providers";
+
+/** A Helm release that notices chart edits, keeps the types of its values, and recovers from a failed apply. */
+export class SafeHelmRelease extends Construct {
+  /** The provider's resource, as an escape hatch. It has the address that a plain `Release` with this id would have. */
+  public readonly resource: Release;
+
+  private readonly inputs: ReleaseInputs;
+  private trigger?: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: SafeHelmReleaseProps) {
+    super(scope, id);
+    this.inputs = within(this, () => {
+      applyCommonOptions(this, props);
+      return this._prepare(readInputs(this, props));
+    });
+    this.resource = within(this, () => new Release(this, "Default", releaseConfig(this, this.inputs)));
+    within(this, () => addMoved(this.resource, props.movedFrom));
+    orderAfter(this.resource);
+    validateHelmProvider(this, props.helmProvider);
+    if (props.contentChangePolicy === ContentChangePolicy.REINSTALL) {
+      const replaceTriggeredBy = [...(props.lifecycle?.replaceTriggeredBy ?? []), this.contentTrigger];
+      this.resource.lifecycle = { ...props.lifecycle, replaceTriggeredBy };
+    }
+  }
+
+  /** What a plain resource's `dependsOn` takes, to be applied after this release. */
+  public get dependables(): ITerraformDependable[] {
+    return [this.resource];
+  }
+
+  /**
+   * A resource that is replaced when the chart or a post-renderer's files change, for another resource's
+   * `lifecycle.replaceTriggeredBy`. Reading it adds a `null_resource`, so the stack then needs a `NullProvider`.
+   */
+  public get contentTrigger(): TerraformResource {
+    return (this.trigger ??= contentTrigger(this, this.inputs));
+  }
+
+  /** The release's name. Whatever uses it is applied after the release. */
+  public get name(): string {
+    return this.resource.name;
+  }
+
+  /** The release's namespace. Whatever uses it is applied after the release. */
+  public get namespace(): string {
+    return this.resource.namespace;
+  }
+
+  /** The number of the deployed revision. */
+  public get revision(): number {
+    return this.resource.metadata.revision;
+  }
+
+  /** The deployed chart's version. */
+  public get chartVersion(): string {
+    return this.resource.metadata.version;
+  }
+
+  /** The deployed chart's `appVersion`. */
+  public get appVersion(): string {
+    return this.resource.metadata.appVersion;
+  }
+
+  /**
+   * Lets a subclass change what is installed. It runs before the subclass's own fields are set.
+   *
+   * @internal
+   */
+  protected _prepare(inputs: ReleaseInputs): ReleaseInputs {
+    return inputs;
+  }
+}

@@ -1,0 +1,26 @@
+import { IConstruct } from "constructs";
+
+/** A fault in the user's input. Plain modules raise it; `within` adds the construct that it belongs to. */
+export class InputError extends Error {}
+
+/** Stops with `problem; fix`. The problem starts with the prop, and neither part may hold a secret. */
+export function fail(problem: string, fix: string): never {
+  throw new InputError(`${problem}; ${fix}`);
+}
+
+/** Runs a construct's work, so that every input error names that construct. */
+export function within<T>(scope: IConstruct, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new Error(`[${scope.node.path}] ${error.message}`) : error;
+  }
+}
+
+/** Reports something that is allowed, but probably not meant. */
+export type Warn = (message: string) => void;
+
+/** The code of a failed system call, such as `ENOENT`. */
+export function errorCode(error: unknown): string {
+  return (error as NodeJS.ErrnoException).code ?? (error as Error).message;
+}

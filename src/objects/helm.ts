@@ -1,0 +1,103 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { TerraformProvider, Token } from "cdktf";
+import { Construct } from "constructs";
+import { identityOf, isSecret, KubeObject } from "./object";
+import { releasesNeeded } from "./size";
+import { fail } from "../errors";
+import { generatedRelease, ownerOf } from "../release/generated";
+import { wholeIntegers } from "../values/integers";
+import { toJson } from "../values/serialize";
+import { isMap, mapLeaves, newMap, Value, ValueMap } from "../values/value";
+
+const SECRET_FIELDS: string[] = ["data", "stringData"];
+const MASK: string = "(sensitive)";
+
+export interface ObjectsRelease {
+  readonly name: string;
+  /** Where the release is recorded, and where objects without a namespace go. */
+  readonly namespace: string;
+  readonly objects: readonly KubeObject[];
+  /** Whether the release's name says nothing about its objects, so that a ConfigMap has to record its owner. */
+  readonly marker: boolean;
+  /** Take over objects that already exist. */
+  readonly adopt: boolean;
+  /** Leave the objects in the cluster when they leave the release. */
+  readonly keep: boolean;
+  /** Further values for the chart in `assets/objects`. */
+  readonly options?: ValueMap;
+  readonly wait?: boolean;
+  readonly timeout?: number;
+  readonly createNamespace?: boolean;
+  readonly redeployKey?: string;
+  readonly provider?: TerraformProvider;
+}
+
+/** Objects as one generated release. They travel as values, so a plan shows their diff and no template sees their text. */
+export function objectsRelease(scope: Construct, id: string, spec: ObjectsRelease): Release {
+  checkSize(spec.objects);
+  const keyed = keyObjects(spec.objects);
+  const entry = (key: string, object: ValueMap): ValueMap => ({ objects: { [key]: object } });
+  const values = keyed.map(([key, object]) => entry(key, isSecret(object) ? masked(object) : object));
+  // Helm's JSON keeps every other integer exact.
+  const bigints = values.map((one) => mapLeaves(one, (leaf) => (typeof leaf === "bigint" ? leaf : null)) as ValueMap);
+  const set = wholeIntegers(bigints, newMap());
+  return generatedRelease(scope, id, {
+    chart: "objects",
+    name: spec.name,
+    namespace: spec.namespace,
+    values: [
+      { owner: ownerOf(scope), marker: spec.marker, adopt: spec.adopt, keep: spec.keep, ...spec.options },
+      ...values,
+    ],
+    sensitiveValues: keyed
+      .filter(([, object]) => isSecret(object))
+      .map(([key, object]) => entry(key, secretData(object))),
+    redeployKey: spec.redeployKey,
+    provider: spec.provider,
+    settings: {
+      set: set === undefined ? undefined : Token.asAny(set),
+      takeOwnership: spec.adopt,
+      // The chart merges with the live objects itself; see its _merge.tpl.
+      forceUpdate: true,
+      // After a revert, nothing else would know of the objects that a failed upgrade created.
+      cleanupOnFail: true,
+      wait: spec.wait,
+      timeout: spec.timeout,
+      createNamespace: spec.createNamespace,
+    },
+  });
+}
+
+/** Objects whose names are tokens may look alike, so those are numbered. */
+function keyObjects(objects: readonly KubeObject[]): [string, KubeObject][] {
+  const seen = new Map<string, number>();
+  return objects.map((object) => {
+    const identity = identityOf(object);
+    const count = (seen.get(identity) ?? 0) + 1;
+    seen.set(identity, count);
+    return [count === 1 ? identity : `${identity} ${count}`, object];
+  });
+}
+
+/** A Secret with its keys but not its values, so that a plan still shows which keys come and go. */
+function masked(secret: KubeObject): ValueMap {
+  const mask = (data: Value): Value => (isMap(data) ? mapLeaves(data, () => MASK) : MASK);
+  return newMap(secret, ...Object.entries(secretData(secret)).map(([field, data]) => ({ [field]: mask(data) })));
+}
+
+function secretData(secret: KubeObject): ValueMap {
+  return newMap(...SECRET_FIELDS.filter((field) => field in secret).map((field) => ({ [field]: secret[field] })));
+}
+
+function checkSize(objects: readonly KubeObject[]): void {
+  const json = objects.map(toJson).join("\n");
+  // The release holds the objects twice: as values, and as its manifest in a JSON string.
+  const needed = releasesNeeded([json, JSON.stringify(json)]);
+  if (needed === 1) return;
+  fail(
+    `objects would not fit in the 1 MiB Secret in which Helm stores a release`,
+    objects.length > 1
+      ? `split them among at least ${needed} KubernetesObjects with different names, or use Delivery.MANIFEST`
+      : "use Delivery.MANIFEST for an object of this size",
+  );
+}

@@ -1,0 +1,98 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { IConstruct } from "constructs";
+import { Step } from "./step";
+import { digestOf, Files } from "../chart/chart";
+import { fail } from "../errors";
+import { cannotRead, checkPath, readUserFile } from "../files";
+import { compare, shortHash } from "../hash";
+import { shared } from "../memo";
+import { stagedPath, stageFile } from "../terraform/staging";
+import { normalize } from "../values/normalize";
+import { walk } from "../walk";
+
+interface Bundle {
+  readonly files: Files;
+  readonly executables: string[];
+  readonly program: string;
+  readonly name: string;
+}
+
+/** The step for a script, or for a program on PATH. */
+export function executableStep(
+  scope: IConstruct,
+  prop: string,
+  program: string,
+  args: readonly string[],
+  paths: readonly string[],
+): Step {
+  checkPath(program, prop);
+  paths.forEach((path, index) => checkPath(path, `${prop}.files[${index}]`));
+  const bundle = shared(scope.node.root, `post-renderer ${JSON.stringify([program, paths])}`, () =>
+    readBundle(program, paths, prop),
+  );
+  for (const [path, content] of bundle.files) {
+    stageFile(scope, `${bundle.name}/${path}`, () => content, bundle.executables.includes(path));
+  }
+  const staged = { folder: stagedPath(bundle.name), executables: bundle.executables };
+  return {
+    files: bundle.files,
+    instructions: {
+      type: "executable",
+      label: bundle.program,
+      program: bundle.program,
+      args: normalize(args, `${prop}.args`),
+      ...(bundle.files.size > 0 ? staged : {}),
+    },
+  };
+}
+
+function readBundle(program: string, paths: readonly string[], prop: string): Bundle {
+  const isScript = /[\\/]/.test(program) || (existsSync(program) && statSync(program).isFile());
+  if (!isScript && /\s/.test(program)) {
+    fail(`${prop} "${program}" is run through no shell`, "pass the program alone, and its arguments in args");
+  }
+  const script = isScript ? [program] : [];
+  const found = [...script, ...paths.flatMap((path, index) => expand(path, `${prop}.files[${index}]`))];
+  const base = commonFolder([...script, ...paths]);
+  const nameOf = (path: string): string => relative(base, path).split(sep).join("/");
+  const entries = found.map((path) => [nameOf(path), readUserFile(path, prop)] as const);
+  const files = new Map(entries.sort(([a], [b]) => compare(a, b)));
+  // A checkout on Windows has no run bits, so a #! line counts as one.
+  const runs = (path: string): boolean =>
+    script.includes(path) || files.get(nameOf(path))!.toString("latin1", 0, 2) === "#!" || hasRunBit(path);
+  const executables = [...new Set(found.filter(runs).map(nameOf))].sort(compare);
+  if (isScript && /^#![^\n]*\r\n/.test(files.get(nameOf(program))!.toString("latin1", 0, 512))) {
+    fail(`${prop} "${program}" has Windows line endings, so its #! line cannot work`, "save it with LF line endings");
+  }
+  return {
+    files,
+    executables,
+    program: isScript ? `./${nameOf(program)}` : program,
+    name: `post-render/${shortHash(JSON.stringify([digestOf(files), executables]))}`,
+  };
+}
+
+function hasRunBit(path: string): boolean {
+  return /[1357]/.test(statSync(path).mode.toString(8).slice(-3));
+}
+
+function expand(path: string, prop: string): string[] {
+  try {
+    if (!statSync(path).isDirectory()) return [path];
+  } catch (error) {
+    cannotRead(path, prop, error);
+  }
+  const isVersionControl = (found: string): boolean => /(^|\/)\.git$/.test(found);
+  return walk(path, `${prop} "${path}"`, isVersionControl).map((file) => join(path, file.path));
+}
+
+/** The working directory if it holds everything, so that relative arguments still work; else the closest that does. */
+function commonFolder(paths: readonly string[]): string {
+  const holdsAll = (folder: string): boolean =>
+    paths.map((path) => relative(folder, path)).every((path) => path.split(sep)[0] !== ".." && !isAbsolute(path));
+  if (holdsAll(process.cwd())) return process.cwd();
+  let folder = dirname(resolve(paths[0]));
+  while (!holdsAll(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  return folder;
+}

@@ -1,0 +1,14 @@
+import { IConstruct } from "constructs";
+import { Files } from "../chart/chart";
+import { ValueMap } from "../values/value";
+
+/** One post-renderer, checked and staged. */
+export interface Step {
+  /** What `assets/post-render.cjs` is told. It has a `type` and a `label`, and may hold tokens. */
+  readonly instructions: ValueMap;
+  /** The files whose edits upgrade the release. */
+  readonly files: Files;
+}
+
+/** Makes the step for one release. `prop` names the post-renderer in errors. */
+export type StepBuilder = (scope: IConstruct, prop: string) => Step;

@@ -1,0 +1,112 @@
+import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { neverDeployed } from "./probe";
+import { SafeHelmReleaseProps } from "./props";
+import { stageChart } from "./staged-chart";
+import { Chart } from "../chart/chart";
+import { ProviderChartOptions } from "../chart/source";
+import { fail } from "../errors";
+import { PostRenderChain } from "../post-render/chain";
+import { encodeSensitiveText, encodeText } from "../terraform/encode";
+import { wholeIntegers } from "../values/integers";
+import { ReleaseValues } from "../values/release-values";
+import { toYaml } from "../values/serialize";
+import { isMap, ValueMap } from "../values/value";
+
+const DEFAULT_MAX_HISTORY: number = 10;
+
+/** A release's props, checked and read. */
+export interface ReleaseInputs {
+  readonly props: SafeHelmReleaseProps;
+  readonly namespace: string;
+  readonly chart: Chart | ProviderChartOptions;
+  readonly values: ReleaseValues;
+  readonly chain: PostRenderChain;
+  /** The fingerprint of the chart's and the post-renderers' files. */
+  readonly content: string;
+  /** YAML comments whose change upgrades the release. */
+  readonly comments: string;
+}
+
+/** The arguments of the provider's `Release`. */
+export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseConfig {
+  const { props, chart, values } = inputs;
+  const adopting = props.adoptExisting ?? false;
+  const set = wholeIntegers(values.layers, values.sensitive);
+  const config: ReleaseConfig = {
+    ...settings(props),
+    name: encodeText(props.name),
+    namespace: encodeText(inputs.namespace),
+    ...(chart instanceof Chart
+      ? { chart: stageChart(scope, chart, !adopting, props.helmProvider), version: chart.metadata.version }
+      : providerChart(chart)),
+    values: valuesList(inputs),
+    set: set === undefined ? undefined : Token.asAny(set),
+    postrender: inputs.chain.postrender,
+    // Without this, removing the last value leaves the old ones in force.
+    resetValues: true,
+    // The provider echoes all values into the unmasked `metadata.values`, unless a write-only revision is set.
+    setWoRevision: 1,
+  };
+  if (adopting) return { ...config, upgradeInstall: true };
+  // A failed first install is not saved to state, and only `replace` lets the next apply use its name again.
+  return { ...config, replace: chart instanceof Chart || neverDeployed(scope, props.name, inputs.namespace, config) };
+}
+
+function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"> & Partial<ReleaseConfig> {
+  return {
+    repository: encodeText(chart.url),
+    chart: encodeText(chart.name),
+    version: encodeText(chart.version),
+    repositoryUsername: chart.username && encodeText(chart.username),
+    repositoryPassword: chart.password && encodeText(chart.password),
+  };
+}
+
+function valuesList({ props, chart, values, comments }: ReleaseInputs): string[] {
+  const isEmpty = (map: ValueMap): boolean => Object.keys(map).length === 0;
+  const layers = props.adoptExisting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
+  const secrets = isEmpty(values.sensitive) ? [] : [encodeSensitiveText(toYaml(values.sensitive))];
+  return [...[comments, ...layers.map(toYaml)].filter(Boolean).map(encodeText), ...secrets];
+}
+
+/** The upgrade that adopts a release ignores `reset_values`, and given no values at all it would keep the old ones. */
+function harmlessValue(chart: Chart | ProviderChartOptions): ValueMap {
+  const defaults = chart instanceof Chart ? Object.entries(chart.defaults) : [];
+  const [key, value] = defaults.find(([, one]) => one !== null) ?? ["global", {}];
+  return { [key]: isMap(value) ? {} : value };
+}
+
+function settings(props: SafeHelmReleaseProps): Partial<ReleaseConfig> {
+  if (props.atomic && props.wait === false) fail("atomic always waits, but wait is false", "remove one of them");
+  if (props.waitForJobs && props.wait === false) {
+    fail("waitForJobs has no effect while wait is false", "remove one of them");
+  }
+  if (props.lifecycle?.createBeforeDestroy) {
+    fail("lifecycle.createBeforeDestroy cannot work, as both releases would have one name", "remove it");
+  }
+  return {
+    provider: props.helmProvider,
+    lifecycle: props.lifecycle,
+    wait: props.wait,
+    waitForJobs: props.waitForJobs,
+    timeout: checkCount(props.timeout, "timeout", 1),
+    atomic: props.atomic,
+    cleanupOnFail: props.cleanupOnFail,
+    maxHistory: checkCount(props.maxHistory, "maxHistory", 0) ?? DEFAULT_MAX_HISTORY,
+    createNamespace: props.createNamespace,
+    description: props.description && encodeText(props.description),
+    forceUpdate: props.forceUpdate,
+    disableWebhooks: props.disableHooks,
+    disableOpenapiValidation: props.disableOpenapiValidation,
+  };
+}
+
+/** Checks an optional whole number. Tokens pass. */
+export function checkCount(value: number | undefined, prop: string, least: number): number | undefined {
+  if (value !== undefined && !Token.isUnresolved(value) && !(Number.isSafeInteger(value) && value >= least)) {
+    fail(`${prop} is ${value}`, `pass a whole number, ${least} or more`);
+  }
+  return value;
+}

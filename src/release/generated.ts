@@ -1,0 +1,88 @@
+import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import { Lazy, TerraformProvider, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { claimRelease } from "./names";
+import { assetFolder } from "../assets";
+import { writeArchive } from "../chart/archive";
+import { digestOf, Files } from "../chart/chart";
+import { shortHash } from "../hash";
+import { encodeSensitiveText, encodeText } from "../terraform/encode";
+import { storageKindOf, validateHelmProvider } from "../terraform/providers";
+import { stageFile } from "../terraform/staging";
+import { maskTokens } from "../terraform/tokens";
+import { toYaml } from "../values/serialize";
+import { ValueMap } from "../values/value";
+
+/** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
+const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";
+
+export interface GeneratedRelease {
+  /** The folder of `assets/` that holds the chart. */
+  readonly chart: string;
+  /** Data files to add to it. */
+  readonly files?: Files;
+  readonly name: string;
+  readonly namespace: string;
+  /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
+  readonly values: readonly ValueMap[];
+  readonly sensitiveValues?: readonly ValueMap[];
+  /** Changing it upgrades the release. */
+  readonly redeployKey?: string;
+  readonly provider?: TerraformProvider;
+  readonly settings: Partial<ReleaseConfig>;
+}
+
+/** Who owns a stack's generated releases. It is written on their objects, and any other stack is refused. */
+export function ownerOf(scope: IConstruct): string {
+  const stack = TerraformStack.of(scope).node;
+  const project: unknown = stack.tryGetContext(OWNER_CONTEXT);
+  return project ? `${project}/${stack.path}` : stack.path;
+}
+
+/** The comment through which a `redeployKey` upgrades a release. */
+export function redeployComment(key: string | undefined): string {
+  return key === undefined ? "" : `# redeployKey ${toYaml(key.replaceAll("\n", " "))}`;
+}
+
+/** A small release of one of the library's own charts. */
+export function generatedRelease(scope: Construct, id: string, spec: GeneratedRelease): Release {
+  const values = spec.values.map(toYaml);
+  const files = spec.files ?? new Map<string, Buffer>();
+  // The provider reads the chart's version back from the cluster, and nothing else. With the content's hash in it, a
+  // rollback or a failed upgrade shows in the plan, and reverting the code after a failure applies cleanly.
+  const version = `1.0.0+${shortHash(JSON.stringify([values.map((text) => maskTokens(text, "?")), digestOf(files)]))}`;
+  const archive = (): Buffer =>
+    writeArchive(
+      new Map([
+        ["Chart.yaml", Buffer.from(toYaml({ apiVersion: "v2", name: `safe-helm-${spec.chart}`, version }))],
+        ["values.yaml", Buffer.from(toYaml({ storage: storageKindOf(scope, spec.provider) }))],
+        ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
+        ...assetFolder(spec.chart),
+        ...files,
+      ]),
+    );
+  const release: Release = new Release(scope, id, {
+    name: encodeText(spec.name),
+    namespace: encodeText(spec.namespace),
+    chart: Lazy.stringValue({
+      produce: (): string => stageFile(scope, `generated/${release.friendlyUniqueId}.tgz`, archive),
+    }),
+    version,
+    values: [
+      ...[...values, redeployComment(spec.redeployKey)].filter(Boolean).map(encodeText),
+      ...(spec.sensitiveValues ?? []).map(toYaml).map(encodeSensitiveText),
+    ],
+    provider: spec.provider,
+    // This retries a failed install, and takes the release back after a lost state. The charts refuse other stacks.
+    upgradeInstall: true,
+    resetValues: true,
+    setWoRevision: 1,
+    maxHistory: 3,
+    ...spec.settings,
+    // A failed atomic install deletes the objects that it adopted.
+    atomic: false,
+  });
+  claimRelease(release, spec.name, spec.namespace, spec.provider);
+  validateHelmProvider(release, spec.provider);
+  return release;
+}

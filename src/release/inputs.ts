@@ -1,0 +1,34 @@
+import { Annotations } from "cdktf";
+import { Construct } from "constructs";
+import { ReleaseInputs } from "./config";
+import { redeployComment } from "./generated";
+import { checkNamespace, checkReleaseName, claimRelease } from "./names";
+import { SafeHelmReleaseProps } from "./props";
+import { Chart } from "../chart/chart";
+import { fingerprint } from "../chart/fingerprint";
+import { fail, Warn } from "../errors";
+import { postRenderChain } from "../post-render/chain";
+import { releaseValues } from "../values/release-values";
+
+/** Reports a warning against a construct, which `cdktf synth` prints. */
+export function warningsOf(scope: Construct): Warn {
+  return (message) => Annotations.of(scope).addWarning(message);
+}
+
+/** Checks a release's props, and reads the files that they name. */
+export function readInputs(scope: Construct, props: SafeHelmReleaseProps): ReleaseInputs {
+  const namespace = checkNamespace(props.namespace ?? "default");
+  claimRelease(scope, checkReleaseName(props.name), namespace, props.helmProvider);
+  if (!props.chart?._load) {
+    fail("chart is not a ChartSource", 'pass one, such as ChartSource.fromDirectory("charts/web")');
+  }
+  const chart = props.chart._load(scope);
+  const known = chart instanceof Chart ? chart : undefined;
+  if (known?.metadata.isLibrary) {
+    fail(`${known.label} is a library chart, which cannot be installed`, "install a chart that depends on it");
+  }
+  const values = releaseValues(props, known, warningsOf(scope));
+  const chain = postRenderChain(scope, props.postRenderers);
+  const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
+  return { props, namespace, chart, values, chain, content, comments: content + redeployComment(props.redeployKey) };
+}

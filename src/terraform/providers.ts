@@ -1,0 +1,58 @@
+import { TerraformProvider, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { fail } from "../errors";
+import { shared } from "../memo";
+import { Value, valueAt } from "../values/value";
+
+/** A provider's alias, which stands for its cluster. The default provider has none. */
+export function aliasOf(provider: TerraformProvider | undefined): string {
+  return provider?.alias ?? "";
+}
+
+/** Checks a prop such as `helmProvider`. */
+export function checkProvider(scope: IConstruct, provider: TerraformProvider | undefined, type: string): void {
+  if (provider === undefined) return;
+  if (provider.terraformResourceType !== type) {
+    fail(`${type}Provider is a ${provider.terraformResourceType} provider`, `pass the stack's ${type} provider`);
+  }
+  if (TerraformStack.of(provider) !== TerraformStack.of(scope)) {
+    fail(`${type}Provider belongs to another stack`, "create one in this stack");
+  }
+}
+
+/** The Helm provider that a release uses. Ask at synth: it may be created after the release. */
+export function helmProviderOf(scope: IConstruct, given: TerraformProvider | undefined): TerraformProvider | undefined {
+  const stack = TerraformStack.of(scope);
+  const isDefault = (provider: TerraformProvider): boolean =>
+    provider.terraformResourceType === "helm" && !provider.alias;
+  return given ?? shared(stack, "default helm provider", () => stack.allProviders().find(isDefault));
+}
+
+/** Fails the synth when the Helm provider is older than 3.1, or keeps its releases where no guard can see them. */
+export function validateHelmProvider(scope: IConstruct, given: TerraformProvider | undefined): void {
+  const validate = (): string[] => {
+    if (!/^(secret|configmap)s?$/i.test(driverOf(helmProviderOf(scope, given)))) {
+      return ['helmProvider has a helmDriver whose releases the guards cannot look up; use "secret" or "configmap"'];
+    }
+    const overrides = (TerraformStack.of(scope) as unknown as { rawOverrides: Value }).rawOverrides;
+    const pinned = valueAt(overrides, ["terraform", "required_providers", "helm", "version"]);
+    const version = String(pinned ?? helmProviderOf(scope, given)?.terraformGeneratorMetadata?.providerVersion ?? "");
+    // Only a constraint that rules out 3.1 is refused; under any other, Terraform picks the newest.
+    const tooOld = /^=?\s*v?([0-2]\.|3\.0\.)|~>\s*([0-2]\.|3\.0\.)|<=?\s*([0-2]\b|3\.0\b)|<\s*3(\.1(\.0)?)?\s*(,|$)/;
+    if (!tooOld.test(version)) return [];
+    return [
+      `helmProvider is version ${version}, but 3.1 or later is needed: older ones drop a post-renderer's arguments on ` +
+        "install, or cannot adopt objects and releases; use @cdktf/provider-helm 12.1 or later",
+    ];
+  };
+  scope.node.addValidation({ validate });
+}
+
+/** The kind of object in which the Helm provider keeps its releases, which guards look up. Ask at synth. */
+export function storageKindOf(scope: IConstruct, given: TerraformProvider | undefined): string {
+  return /^configmap/i.test(driverOf(helmProviderOf(scope, given))) ? "ConfigMap" : "Secret";
+}
+
+function driverOf(provider: TerraformProvider | undefined): string {
+  return (provider as { helmDriver?: string } | undefined)?.helmDriver ?? "secret";
+}

@@ -1,0 +1,55 @@
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ISynthesisSession, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { fail } from "../errors";
+import { shared } from "../memo";
+
+/** The library's folder within a stack's folder. */
+const FOLDER: string = "safe-helm";
+
+interface StagedFile {
+  readonly content: () => Buffer;
+  readonly executable: boolean;
+}
+
+/**
+ * Puts a file in the stack's folder at synth, and returns its path from there, which is where Terraform runs. A name
+ * stands for its content: the first use of it wins, so whatever is shared is made and written once a stack.
+ */
+export function stageFile(scope: IConstruct, name: string, content: () => Buffer, executable: boolean = false): string {
+  const stack = TerraformStack.of(scope);
+  const files = shared(stack, "staged files", () => startStaging(stack));
+  if (!files.has(name)) files.set(name, { content, executable });
+  return stagedPath(name);
+}
+
+export function stagedPath(name: string): string {
+  return `./${FOLDER}/${name}`;
+}
+
+/** CDKTF's HCL writer mangles quotes and backslashes in expressions, which would change values without a word. */
+export function refuseHclOutput(scope: IConstruct): void {
+  if ((scope.node.root as { hclOutput?: boolean }).hclOutput) {
+    fail("HCL output cannot carry this construct's text and types unchanged", "synthesize JSON, without --hcl");
+  }
+}
+
+function startStaging(stack: TerraformStack): Map<string, StagedFile> {
+  const files = new Map<string, StagedFile>();
+  const onSynthesize = (session: ISynthesisSession): void => {
+    const root = join(session.outdir, session.manifest.forStack(stack).workingDirectory, FOLDER);
+    rmSync(root, { recursive: true, force: true });
+    for (const [name, file] of files) {
+      const path = join(root, name);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, file.content());
+      if (file.executable) chmodSync(path, 0o755);
+    }
+  };
+  // This is how TerraformAsset hooks into synthesis. CDKTF does not export the function that sets it.
+  Object.defineProperty(new Construct(stack, "SafeHelmFiles"), Symbol.for("cdktf/customSynthesis"), {
+    value: { onSynthesize },
+  });
+  return files;
+}

@@ -1,0 +1,56 @@
+import { setAt } from "./set-path";
+import { forEachLeaf, isMap, mapLeaves, newMap, Path, Value, ValueMap, valueAt } from "./value";
+import { ResolvedChart } from "../chart/instances";
+
+/**
+ * Values that turn a chart's own boolean or number under a key such as `prometheus.io/scrape` into a string. The API
+ * server refuses an annotation of any other type, so such a default breaks the install as soon as it is rendered.
+ */
+export function annotationFixes(resolved: ResolvedChart, userValues: ValueMap): ValueMap {
+  let fixes: Value = newMap();
+  forEachLeaf(resolved.values, (leaf, path) => {
+    if (!isMistyped(leaf, path) || valueAt(userValues, path) !== undefined) return;
+    if (isCopiedGlobal(path) || schemaForbidsString(resolved, path)) return;
+    // A list cannot be overridden in part, so it is restated whole.
+    const firstIndex = path.findIndex((step) => typeof step === "number");
+    const owner = firstIndex < 0 ? path : path.slice(0, firstIndex);
+    const fixed = mapLeaves(
+      valueAt(resolved.values, owner)!,
+      (one, at) => (isMistyped(one, at) ? String(one) : one),
+      owner,
+    );
+    fixes = setAt(fixes, owner, fixed, "chart");
+  });
+  return fixes;
+
+  function isCopiedGlobal(path: Path): boolean {
+    const at = path.indexOf("global");
+    return at > 0 && valueAt(resolved.values, path.slice(at)) !== undefined;
+  }
+}
+
+function isMistyped(value: Value, path: Path): boolean {
+  if (!["boolean", "number", "bigint"].includes(typeof value)) return false;
+  return /annotations$/i.test(String(path.at(-2))) && String(path.at(-1)).includes("/");
+}
+
+/** A chart whose schema asks for the boolean quotes it in its templates, and would refuse the string. */
+function schemaForbidsString(resolved: ResolvedChart, path: Path): boolean {
+  return resolved.instances.some((instance) => {
+    const schema = instance.chart.files.get("values.schema.json");
+    if (!schema || !instance.path.every((key, index) => path[index] === key)) return false;
+    const steps = path
+      .slice(instance.path.length)
+      .flatMap((step) => (typeof step === "number" ? "items" : ["properties", step]));
+    const rule = valueAt(parseJson(schema), steps);
+    return isMap(rule) && rule.type !== undefined && ![rule.type].flat().includes("string");
+  });
+}
+
+function parseJson(content: Buffer): Value {
+  try {
+    return JSON.parse(content.toString());
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,11 @@
+/** Values that not every language can write directly. */
+export class HelmValue {
+  /**
+   * `null`, which removes a chart's default.
+   *
+   * Use it outside TypeScript, where jsii drops a null before the library sees it.
+   */
+  public static readonly UNSET: HelmValue = new HelmValue();
+
+  private constructor() {}
+}

@@ -1,0 +1,70 @@
+import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Cluster } from "./cluster";
+import { freePorts, Server, startServer } from "./servers";
+import { pinnedTools } from "./tools";
+
+export interface ControlPlane {
+  readonly cluster: Cluster;
+  stop(): Promise<void>;
+}
+
+/** Starts etcd and kube-apiserver on loopback. There are no nodes and no controllers. */
+export async function startControlPlane(): Promise<ControlPlane> {
+  const { bin } = pinnedTools();
+  const folder = mkdtempSync(join(tmpdir(), "safe-helm-cluster-"));
+  const file = (name: string, content: string) => (writeFileSync(join(folder, name), content), join(folder, name));
+  const servers: Server[] = [];
+  const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const stop = async () => {
+    await Promise.all(servers.map((server) => server.stop()));
+    process.off("exit", remove);
+    remove();
+  };
+  process.on("exit", remove);
+
+  try {
+    const [clientPort, peerPort, apiPort] = await freePorts(3);
+    const [etcdUrl, peerUrl] = [`http://127.0.0.1:${clientPort}`, `http://127.0.0.1:${peerPort}`];
+    const etcdArgs = [
+      `--data-dir=${join(folder, "etcd")}`,
+      `--listen-client-urls=${etcdUrl}`,
+      `--advertise-client-urls=${etcdUrl}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=default=${peerUrl}`,
+      "--unsafe-no-fsync",
+    ];
+    servers.push(startServer(join(bin, "etcd"), etcdArgs, join(folder, "etcd.log")));
+    await servers[0].until(async () => (await fetch(`${etcdUrl}/health`)).ok);
+
+    const token = randomBytes(16).toString("hex");
+    const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+    const key = file("service-account.key", privateKey.export({ type: "sec1", format: "pem" }).toString());
+    const apiArgs = [
+      `--etcd-servers=${etcdUrl}`,
+      `--cert-dir=${folder}`,
+      `--secure-port=${apiPort}`,
+      "--bind-address=127.0.0.1",
+      "--advertise-address=127.0.0.1",
+      "--endpoint-reconciler-type=none",
+      "--service-cluster-ip-range=10.96.0.0/16",
+      `--token-auth-file=${file("tokens.csv", `${token},admin,admin,system:masters\n`)}`,
+      "--authorization-mode=RBAC",
+      `--service-account-key-file=${key}`,
+      `--service-account-signing-key-file=${key}`,
+      "--service-account-issuer=https://127.0.0.1",
+      "--disable-admission-plugins=ServiceAccount",
+    ];
+    servers.push(startServer(join(bin, "kube-apiserver"), apiArgs, join(folder, "apiserver.log")));
+    const cluster = Cluster.create(folder, `https://127.0.0.1:${apiPort}`, token);
+    await servers[1].until(async () => (await cluster.request("GET", "/readyz")).status === 200);
+    await servers[1].until(async () => (await cluster.request("GET", "/api/v1/namespaces/default")).status === 200);
+    return { cluster, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
