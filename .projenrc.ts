@@ -27,7 +27,7 @@ const project = new cdktf.ConstructLibraryCdktf({
   constructsVersion: "^10.4.2",
   peerDeps: ["@cdktf/provider-helm@^12.1.2", "@cdktf/provider-kubernetes@^12.1.1", "@cdktf/provider-null@^11.0.1"],
   bin: { "cdktf-safe-helm": "lib/cli/main.js" },
-  bundledDeps: ["diff@^8", "js-yaml@^4", "semver@^7", "tar@^7"],
+  bundledDeps: ["diff@^8", "fastest-levenshtein@^1", "js-yaml@^4", "re2js@^2", "semver@^7", "tar@^7"],
   devDeps: ["@types/js-yaml@^4", "@types/semver@^7", "@types/node@^20", "fast-check@^4", "tsx@^4"],
 
   prettier: true,
