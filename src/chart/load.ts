@@ -3,40 +3,59 @@ import { isAbsolute, join, resolve, sep } from "node:path";
 import { readArchive } from "./archive";
 import { Chart, Dependency, freeFolder } from "./chart";
 import { readDirectory } from "./directory";
+import { DependencySource, remoteDependencies } from "./remote/dependencies";
 import { satisfies } from "./versions";
 import { fail } from "../errors";
 
 const LOCAL: string = "file://";
 
-/** A chart's folder, with its `file://` dependencies read from where they live. Nothing is written. */
-export function loadDirectory(folder: string, dependents: readonly string[] = []): Chart {
+/** A chart's folder, with its dependencies read or fetched from where they live. Nothing is written there. */
+export function loadDirectory(folder: string, remote: DependencySource, dependents: readonly string[] = []): Chart {
   const label = `chart "${folder}"`;
   const loaded = Chart.fromFiles(readDirectory(folder, label), label);
   const real = realpathSync(folder);
   if (dependents.includes(real)) fail(`${label} depends on itself through file:// dependencies`, "break the cycle");
 
-  const subcharts = new Map(loaded.subcharts);
   const local = new Map<Dependency, Chart>();
   for (const dependency of loaded.metadata.dependencies) {
     const source = localSource(dependency, folder);
-    if (source) local.set(dependency, loadLocalDependency(dependency, source, [...dependents, real], label));
+    if (!source) continue;
+    local.set(
+      dependency,
+      checkLocalDependency(dependency, loadDirectory(source, remote, [...dependents, real]), label),
+    );
   }
-  // A copy that `helm dependency build` left in charts/ goes stale as soon as its source is edited.
-  const others = loaded.metadata.dependencies.filter((dependency) => !local.has(dependency));
-  for (const [name, { metadata }] of loaded.subcharts) {
-    const isCopy = [...local.keys()].some((dependency) => dependency.name === metadata.name);
-    const isWanted = others.some((other) => other.name === metadata.name && satisfies(metadata.version, other.version));
-    if (isCopy && !isWanted) subcharts.delete(name);
-  }
-  for (const subchart of new Map([...local.values()].map((chart) => [chart.digest, chart])).values()) {
-    subcharts.set(freeFolder(subcharts, subchart.metadata.name), subchart);
-  }
+  const subcharts = withDependencies(loaded, local, remoteDependencies(loaded, folder, remote));
   return checkDependencies(loaded.with({ subcharts }), `run: helm dependency build "${folder}"`);
 }
 
 export function loadArchive(archive: Buffer, label: string): Chart {
   const chart = Chart.fromFiles(readArchive(archive, label), label);
   return checkDependencies(chart, "run helm dependency build and helm package on its source");
+}
+
+/** The subcharts with these charts among them, in place of what an earlier `helm dependency build` left in charts/. */
+function withDependencies(
+  loaded: Chart,
+  local: ReadonlyMap<Dependency, Chart>,
+  remote: ReadonlyMap<Dependency, Chart>,
+): Map<string, Chart> {
+  const chosen = new Map([...local, ...remote]);
+  const others = loaded.metadata.dependencies.filter((dependency) => !chosen.has(dependency));
+  const isCurrent = (subchart: Chart): boolean => {
+    const { name, version } = subchart.metadata;
+    const rivals = [...chosen].filter(([dependency]) => dependency.name === name).map(([, chart]) => chart);
+    const isWanted = others.some((other) => other.name === name && satisfies(version, other.version));
+    return rivals.length === 0 || rivals.includes(subchart) || isWanted;
+  };
+  const subcharts = new Map([...loaded.subcharts].filter(([, subchart]) => isCurrent(subchart)));
+  for (const [dependency, chart] of chosen) {
+    const { name, version } = chart.metadata;
+    if ([...subcharts.values()].some((one) => one.metadata.name === name && one.digest === chart.digest)) continue;
+    // A fetched chart gets the name that Helm gives its archive, so vendoring it changes no plan.
+    subcharts.set(freeFolder(subcharts, local.has(dependency) ? name : `${name}-${version}`), chart);
+  }
+  return subcharts;
 }
 
 /** The folder of a `file://` dependency, unless it is absent or already under charts/. */
@@ -47,8 +66,7 @@ function localSource(dependency: Dependency, folder: string): string | undefined
   return existsSync(source) && !resolve(source).startsWith(resolve(folder, "charts") + sep) ? source : undefined;
 }
 
-function loadLocalDependency(dependency: Dependency, source: string, dependents: string[], label: string): Chart {
-  const chart = loadDirectory(source, dependents);
+function checkLocalDependency(dependency: Dependency, chart: Chart, label: string): Chart {
   const { name, version } = chart.metadata;
   if (name !== dependency.name || (dependency.version && !satisfies(version, dependency.version))) {
     fail(
@@ -59,7 +77,7 @@ function loadLocalDependency(dependency: Dependency, source: string, dependents:
   return chart;
 }
 
-function checkDependencies(chart: Chart, fix: string): Chart {
+export function checkDependencies(chart: Chart, fix: string): Chart {
   const present = new Set([...chart.subcharts.values()].map((subchart) => subchart.metadata.name));
   const missing = chart.metadata.dependencies.filter((dependency) => !present.has(dependency.name));
   const absentFolder = missing.find((dependency) => dependency.repository.startsWith(LOCAL));

@@ -1,6 +1,7 @@
 import type * as Semver from "semver";
 
 const EXACT: RegExp = /^v?\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$/;
+const TERM: RegExp = /^(-|[=!<>~^]{0,2}(v?(\d+|[xX*])(\.(\d+|[xX*])){0,2}(-[\w.-]+)?(\+[\w.-]+)?)?)$/;
 
 export function isExactVersion(version: string): boolean {
   return EXACT.test(version);
@@ -19,4 +20,11 @@ export function satisfies(version: string, range: string): boolean {
     const rest = alternative.replace(/!=\s*[^\s,]+|,/g, " ").replace(/=([<>])/g, "$1=");
     return semver.satisfies(parsed, rest, options) && !excluded.some((one) => semver.satisfies(parsed, one, options));
   });
+}
+
+/** Whether Helm could read this as a version or a range. It cannot read a tag such as `latest`. */
+export function isVersionOrRange(text: string): boolean {
+  if (isExactVersion(text)) return true;
+  const terms = text.split(/\|\||[\s,]+/).filter(Boolean);
+  return /[\dxX*]/.test(text) && terms.every((term) => TERM.test(term));
 }
