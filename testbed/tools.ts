@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { load } from "js-yaml";
 
@@ -53,6 +53,22 @@ export function installTools(...packages: string[]): Tools {
     });
   }
   return { bin: join(prefix, "bin"), plugins: join(prefix, "plugins") };
+}
+
+/** OpenTofu, with the pinned providers under the name of its own registry. */
+export function openTofu(): Tools {
+  const tools = installTools("opentofu=1.11.5");
+  const source = join(pinnedTools().plugins, "registry.terraform.io", "hashicorp");
+  exclusively(() => {
+    for (const name of readdirSync(source)) {
+      const [version] = readdirSync(join(source, name));
+      const [platform] = readdirSync(join(source, name, version));
+      const folder = join(tools.plugins, "registry.opentofu.org", "hashicorp", name, version);
+      mkdirSync(folder, { recursive: true });
+      if (!existsSync(join(folder, platform))) symlinkSync(join(source, name, version, platform), join(folder, platform));
+    }
+  });
+  return tools;
 }
 
 /** Test workers may ask for the same tools at once. */

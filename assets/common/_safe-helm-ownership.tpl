@@ -1,21 +1,43 @@
+{{/* Marks an object to outlive the release in `root`. Changes its `annotations` in place. */}}
+{{- define "safe-helm.keep" -}}
+  {{- $_ := set .annotations "helm.sh/resource-policy" "keep" -}}
+  {{- $_ := set .annotations "cdktf-safe-helm/kept-by" (printf "%s/%s" .root.Release.Namespace .root.Release.Name) -}}
+{{- end -}}
+
 {{/*
-Fails unless this release may write to a live object. Takes a dict with the chart's `root` context, the `live` object,
-and the advice for an object that is held by another `stack` or by another `release` that would delete it.
+"true" if uninstalling the release that holds a live object would leave it. Uninstall reads the policy from the stored
+manifest, which no template can unpack, so an annotation counts only when that release wrote it.
+*/}}
+{{- define "safe-helm.survives-uninstall" -}}
+  {{- $annotations := .metadata.annotations | default dict -}}
+  {{- $holder := printf "%s/%s" (get $annotations "meta.helm.sh/release-namespace") (get $annotations "meta.helm.sh/release-name") -}}
+  {{- if ne (get $annotations "helm.sh/resource-policy") "keep" -}}
+  {{- else if hasKey $annotations "cdktf-safe-helm/kept-by" -}}
+    {{- if eq (get $annotations "cdktf-safe-helm/kept-by") $holder -}}true{{- end -}}
+  {{- else -}}
+    {{- range .metadata.managedFields -}}
+      {{- $fields := dig "fieldsV1" "f:metadata" "f:annotations" dict . -}}
+      {{- if and (contains "helm" (lower .manager)) (hasKey $fields "f:helm.sh/resource-policy") -}}true{{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{/*
+Fails unless the release in `root` may write to the `live` object. `settings` has the `owner` and the `storage` kind.
+`stack` is the advice for an object that another stack holds, and `release` for one that another release would delete.
 */}}
 {{- define "safe-helm.check-ownership" -}}
-  {{- $root := .root -}}
   {{- $what := printf "%s %s" .live.kind .live.metadata.name -}}
   {{- $annotations := .live.metadata.annotations | default dict -}}
   {{- $name := get $annotations "meta.helm.sh/release-name" -}}
   {{- $namespace := get $annotations "meta.helm.sh/release-namespace" -}}
   {{- $owner := get $annotations "cdktf-safe-helm/owner" -}}
-  {{- $sameRelease := and (eq $name $root.Release.Name) (eq $namespace $root.Release.Namespace) -}}
-  {{- $otherStack := and $owner (ne $owner $root.Values.owner) -}}
-  {{- $kept := eq (get $annotations "helm.sh/resource-policy") "keep" -}}
-  {{- if and $name (or $otherStack (and (not $sameRelease) (not $kept))) -}}
-    {{- if include "safe-helm.history" (dict "name" $name "namespace" $namespace "storage" $root.Values.storage) -}}
+  {{- $sameRelease := and (eq $name .root.Release.Name) (eq $namespace .root.Release.Namespace) -}}
+  {{- $otherStack := and $owner (ne $owner .settings.owner) -}}
+  {{- if and $name (or $otherStack (not (or $sameRelease (include "safe-helm.survives-uninstall" .live)))) -}}
+    {{- if include "safe-helm.history" (dict "name" $name "namespace" $namespace "storage" .settings.storage) -}}
       {{- if $otherStack -}}
-        {{- fail (printf "%s belongs to the stack %q (release %s/%s), not to %q; %s" $what $owner $namespace $name $root.Values.owner .stack) -}}
+        {{- fail (printf "%s belongs to the stack %q (release %s/%s), not to %q; %s" $what $owner $namespace $name .settings.owner .stack) -}}
       {{- end -}}
       {{- fail (printf "%s belongs to the release %s/%s, which would still delete it; %s" $what $namespace $name .release) -}}
     {{- end -}}

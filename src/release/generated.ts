@@ -21,6 +21,8 @@ export interface GeneratedRelease {
   readonly chart: string;
   /** Data files to add to it. */
   readonly files?: Files;
+  /** Further templates of the library's. Unlike `files`, a change in them does not upgrade the release. */
+  readonly templates?: Files;
   readonly name: string;
   readonly namespace: string;
   /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
@@ -58,6 +60,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
         ["values.yaml", Buffer.from(toYaml({ storage: storageKindOf(scope, spec.provider) }))],
         ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
         ...assetFolder(spec.chart),
+        ...(spec.templates ?? []),
         ...files,
       ]),
     );
@@ -82,7 +85,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
     // A failed atomic install deletes the objects that it adopted.
     atomic: false,
   });
-  claimRelease(release, spec.name, spec.namespace, spec.provider);
+  claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   return release;
 }

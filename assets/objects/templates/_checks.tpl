@@ -3,7 +3,7 @@
   {{- $release := .root.Release -}}
   {{- $handOver := "set removalPolicy to RETAIN there, apply, then remove it there and set adoptExisting here" -}}
   {{- $keep := "give it the annotation helm.sh/resource-policy: keep in that release and apply that first" -}}
-  {{- include "safe-helm.check-ownership" (dict "root" .root "live" .live "stack" $handOver "release" $keep) -}}
+  {{- include "safe-helm.check-ownership" (dict "root" .root "settings" .root.Values "live" .live "stack" $handOver "release" $keep) -}}
 
   {{- /*
   The provider retries a failed first install as an upgrade that neither replaces nor adopts. An object that the failed

@@ -5,7 +5,7 @@ ConfigMap records whose release it is.
 {{- if .Values.marker }}
   {{- with lookup "v1" "ConfigMap" .Release.Namespace .Release.Name -}}
     {{- $advice := printf "choose another name, or hand the set over with: kubectl annotate --overwrite cdktf-safe-helm/owner=%s on this ConfigMap and on each object" $.Values.owner -}}
-    {{- include "safe-helm.check-ownership" (dict "root" $ "live" . "stack" $advice "release" "choose another name") -}}
+    {{- include "safe-helm.check-ownership" (dict "root" $ "settings" $.Values "live" . "stack" $advice "release" "choose another name") -}}
   {{- end }}
 apiVersion: v1
 kind: ConfigMap

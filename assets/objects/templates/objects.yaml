@@ -13,7 +13,7 @@
   {{- $annotations := $want.metadata.annotations | default dict -}}
   {{- $_ := set $want.metadata "annotations" $annotations -}}
   {{- $_ := set $annotations "cdktf-safe-helm/owner" $.Values.owner -}}
-  {{- if $.Values.keep -}}{{- $_ := set $annotations "helm.sh/resource-policy" "keep" -}}{{- end -}}
+  {{- if $.Values.keep -}}{{- include "safe-helm.keep" (dict "root" $ "annotations" $annotations) -}}{{- end -}}
   {{- $outline := dict -}}
   {{- include "safe-helm.outline" (dict "value" (omit $want "apiVersion" "kind") "into" $outline) -}}
   {{- $_ := set $annotations "cdktf-safe-helm/fields" (toJson $outline) -}}
@@ -21,9 +21,8 @@
   {{- $live := lookup $want.apiVersion $want.kind ($want.metadata.namespace | default $.Release.Namespace) $want.metadata.name -}}
   {{- if $live -}}
     {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
-    {{- /* The policy on an adopted object is its old owner's, not ours. */ -}}
-    {{- $_ := unset ($live.metadata.annotations | default dict) "helm.sh/resource-policy" -}}
     {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
+    {{- include "safe-helm.external" (dict "root" $ "want" $want "live" $live) -}}
   {{- end }}
 ---
 {{ toJson $want | replace "\u0085" "\\u0085" }}

@@ -1,0 +1,44 @@
+{{/* At apply: leaves a templated CRD out of the release, or guards it and keeps it there. */}}
+{{- define "safe-helm.on-crd" -}}
+  {{- $settings := include "safe-helm.crd-settings" . | fromJson -}}
+  {{- $name := .crd.metadata.name -}}
+  {{- if has $name $settings.excluded -}}
+  {{- else if $settings.inRelease -}}
+    {{- include "safe-helm.crd-in-release" (dict "root" .root "crd" .crd "settings" $settings) -}}
+  {{- else if not (has (toJson .crd | sha256sum) $settings.delivered) -}}
+    {{- fail (printf "the chart renders the CRD %s differently here than it did at synth, so it depends on the cluster or on a token; set kubeVersion and apiVersions to match the cluster, or set templatedCrds to TemplatedCrds.IN_RELEASE" $name) -}}
+  {{- end -}}
+{{- end -}}
+
+{{- define "safe-helm.on-other" -}}{{ . }}{{- end -}}
+
+{{- define "safe-helm.crd-in-release" -}}
+  {{- $release := .root.Release -}}
+  {{- $name := .crd.metadata.name -}}
+  {{- $annotations := .crd.metadata.annotations | default dict -}}
+  {{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name -}}
+    {{- include "safe-helm.guard-crd" (dict "root" $.root "settings" $.settings "live" . "crd" $.crd) -}}
+    {{- if not (or (include "safe-helm.holds" (dict "release" $release "live" .)) (hasKey $annotations "helm.sh/hook")) -}}
+      {{- fail (printf "the CRD %s exists outside this release; hand it over with: kubectl annotate crd %s --overwrite meta.helm.sh/release-name=%s meta.helm.sh/release-namespace=%s && kubectl label crd %s --overwrite app.kubernetes.io/managed-by=Helm" $name $name $release.Name $release.Namespace $name) -}}
+    {{- end -}}
+  {{- end -}}
+
+  {{- $_ := set .crd.metadata "annotations" (set $annotations "cdktf-safe-helm/owner" .settings.owner) -}}
+  {{- if .settings.keep -}}
+    {{- include "safe-helm.keep" (dict "root" .root "annotations" $annotations) -}}
+  {{- else -}}
+    {{- $_ := unset $annotations "helm.sh/resource-policy" -}}
+  {{- end -}}
+  {{- /* An empty bundle would wipe the injected one. */ -}}
+  {{- $client := dig "spec" "conversion" "webhook" "clientConfig" dict .crd -}}
+  {{- if has ($client.caBundle | default "" | trim) (list "" "Cg==") -}}{{- $_ := unset $client "caBundle" -}}{{- end -}}
+  {{- /* `.Release` is the one map that every template of every subchart shares. */ -}}
+  {{- $_ := set $release "SafeHelmCrds" (append ($release.SafeHelmCrds | default list) $name) -}}
+  {{- toJson (omit .crd "status") | replace "\u0085" "\\u0085" -}}
+{{- end -}}
+
+{{/* "true" if Helm counts the `live` object as part of `release`. */}}
+{{- define "safe-helm.holds" -}}
+  {{- $annotations := .live.metadata.annotations | default dict -}}
+  {{- if and (eq (get $annotations "meta.helm.sh/release-name") .release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") .release.Namespace) -}}true{{- end -}}
+{{- end -}}

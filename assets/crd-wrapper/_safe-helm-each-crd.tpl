@@ -1,0 +1,28 @@
+{{/*
+Splits the `text` of one of the chart's own templates as Helm would. Each CRD goes to "safe-helm.on-crd", whose output
+takes its place, and every other document goes to "safe-helm.on-other".
+*/}}
+{{- define "safe-helm.each-crd" -}}
+  {{- range regexSplit "(^|\\s*\\n)---\\s*" (.text | replace "<no value>" "" | trim) -1 -}}
+    {{- $object := dict -}}
+    {{- if contains "CustomResourceDefinition" . -}}{{- $object = fromYaml . -}}{{- end -}}
+    {{- $isList := and (hasSuffix "List" (toString $object.kind)) (kindIs "slice" $object.items) -}}
+    {{- if or $isList (include "safe-helm.is-crd" $object) -}}
+      {{- range ternary $object.items (list $object) $isList }}
+---
+{{ if include "safe-helm.is-crd" . }}{{ include "safe-helm.on-crd" (dict "root" $.root "crd" .) }}{{ else }}{{ include "safe-helm.on-other" (toJson .) }}{{ end }}
+      {{- end -}}
+    {{- else if . }}
+---
+{{ include "safe-helm.on-other" . }}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+
+{{/* "true" for a CRD that an install or an upgrade would create. One that is any other hook is left to Helm. */}}
+{{- define "safe-helm.is-crd" -}}
+  {{- if and (eq (toString .kind) "CustomResourceDefinition") (kindIs "map" .metadata) -}}
+    {{- $hook := get (.metadata.annotations | default dict) "helm.sh/hook" | toString -}}
+    {{- if regexMatch "^$|(pre|post)-(install|upgrade)" $hook -}}true{{- end -}}
+  {{- end -}}
+{{- end -}}

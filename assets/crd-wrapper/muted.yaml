@@ -1,0 +1,3 @@
+{{- if ne .Template.Name (print .Template.BasePath WRAPPER) -}}
+  {{- include (print .Template.BasePath ORIGINAL) . -}}
+{{- end -}}

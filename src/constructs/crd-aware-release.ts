@@ -1,0 +1,20 @@
+import { Construct } from "constructs";
+import { SafeHelmRelease } from "./safe-helm-release";
+import { CrdAwareReleaseProps } from "../crds/props";
+import { separateCrds } from "../crds/release";
+import { ReleaseInputs } from "../release/config";
+
+/** A `SafeHelmRelease` whose CRDs are upgraded first, checked for data loss, and never deleted by default. */
+export class CrdAwareRelease extends SafeHelmRelease {
+  constructor(scope: Construct, id: string, props: CrdAwareReleaseProps) {
+    super(scope, id, props);
+    // The files stay in the chart, because templates may read them.
+    this.resource.skipCrds = true;
+    this.resource.node.addDependency(...this.node.children.filter((child) => child.node.id === "CrdsFolder"));
+  }
+
+  /** @internal */
+  protected _prepare(inputs: ReleaseInputs): ReleaseInputs {
+    return { ...inputs, chart: separateCrds(this, inputs) };
+  }
+}

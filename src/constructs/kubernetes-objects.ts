@@ -1,0 +1,43 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { ITerraformDependable } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { applyCommonOptions } from "./common";
+import { within } from "../errors";
+import { isCrd } from "../objects/object";
+import { Delivery } from "../objects/options";
+import { KubernetesObjectsProps } from "../objects/props";
+import { readObjects } from "../objects/read";
+import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../objects/set";
+import { checkName, checkNamespace } from "../release/names";
+import { elementsOf } from "../terraform/dependencies";
+
+/** Any Kubernetes objects, with no need for a cluster or their CRDs at plan time. */
+export class KubernetesObjects extends Construct {
+  /** The generated release, under `Delivery.HELM`. */
+  public readonly release?: Release;
+
+  /** One resource for each object that is not a CRD, under `Delivery.MANIFEST`. */
+  public readonly manifests: Manifest[];
+
+  private readonly crds: IConstruct[];
+
+  constructor(scope: Construct, id: string, props: KubernetesObjectsProps) {
+    super(scope, id);
+    const all = within(this, () => {
+      applyCommonOptions(this, props);
+      checkName(props.name, "name");
+      return readObjects(props.objects, props.files, checkNamespace(props.namespace ?? "default"));
+    });
+    const objects = all.filter((object) => !isCrd(object));
+    const asManifests = props.delivery === Delivery.MANIFEST;
+    this.crds = within(this, () => deliverCrds(this, all.filter(isCrd), props));
+    this.manifests = asManifests ? within(this, () => deliverAsManifests(this, objects, props)) : [];
+    this.release = asManifests ? undefined : within(this, () => deliverAsRelease(this, objects, props));
+  }
+
+  /** What a plain resource's `dependsOn` takes, to be applied after these objects. */
+  public get dependables(): ITerraformDependable[] {
+    return this.release ? [this.release] : [...this.manifests, ...this.crds.flatMap(elementsOf)];
+  }
+}

@@ -1,0 +1,92 @@
+import { TerraformElement, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { Crd, sameContent } from "./crd";
+import { crdManifest, crdRelease } from "./deliver";
+import { CrdSettings } from "./settings";
+import { fail } from "../errors";
+import { memo, shared } from "../memo";
+import { Delivery } from "../objects/options";
+import { forgetTwin } from "../terraform/blocks";
+import { dependenciesOf, elementsOf, orderAfter } from "../terraform/dependencies";
+
+interface Claim {
+  readonly by: IConstruct;
+  readonly crd: Crd;
+  readonly settings: CrdSettings;
+  readonly adopt: boolean;
+}
+
+/** One CRD in one cluster. It lives at stack level, so that its address outlasts the constructs that ship it. */
+interface SharedCrd {
+  readonly holder: Construct;
+  readonly claims: Claim[];
+  readonly users: IConstruct[];
+}
+
+/** Users' states hold these ids, so this must never change. No CRD name has an underscore or two dots in a row. */
+function logicalId(cluster: string, name: string): string {
+  return `crd_${cluster && `${cluster}__`}${name.replaceAll(".", "_")}`;
+}
+
+/** Orders a construct after a CRD, if anything in the stack delivers it. */
+export function useCrd(user: IConstruct, cluster: string, name: string): SharedCrd {
+  const stack = TerraformStack.of(user);
+  const id = logicalId(cluster, name);
+  const all = shared(stack, "CRDs", () => new Map<string, SharedCrd>());
+  const entry = memo(all, id, () => ({ holder: new Construct(stack, id), claims: [], users: [] }));
+  entry.users.push(user);
+  user.node.addDependency(entry.holder);
+  return entry;
+}
+
+/** Delivers a CRD, or shares the resource of another construct that ships the same. Returns what holds the resource. */
+export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt: boolean): IConstruct {
+  const entry = useCrd(by, settings.cluster, crd.name);
+  const { holder, claims } = entry;
+  if (claims.length > 0) checkAgreement(claims[0], crd, settings);
+  claims.push({ by, crd, settings, adopt });
+
+  const keys = claims.flatMap((claim) => claim.settings.redeployKey ?? []);
+  const agreed: CrdSettings = {
+    ...settings,
+    keep: claims.some((claim) => claim.settings.keep),
+    allowDataLoss: [...new Set(claims.flatMap((claim) => claim.settings.allowDataLoss))].sort(),
+    redeployKey: keys.length > 0 ? keys.join(" ") : undefined,
+  };
+  holder.node.tryRemoveChild("Default");
+  const viaHelm = settings.delivery === Delivery.HELM;
+  const resource = viaHelm
+    ? crdRelease(holder, claims[0].crd, agreed)
+    : crdManifest(holder, claims[0].crd, agreed, claims.some((claim) => claim.adopt));
+  resource.overrideLogicalId(holder.node.id);
+  forgetTwin(resource, viaHelm ? "kubernetes_manifest" : "helm_release");
+  orderAfter(resource, () => commonDependencies(entry));
+  return holder;
+}
+
+function checkAgreement(first: Claim, crd: Crd, settings: CrdSettings): void {
+  const other = first.by.node.path;
+  if (!sameContent(first.crd, crd)) {
+    fail(`the CRD ${crd.name} differs from the one that ${other} ships`, "add it to excludeCrds of one of them");
+  }
+  if (first.settings.delivery !== settings.delivery || first.settings.namespace !== settings.namespace) {
+    fail(
+      `the CRD ${crd.name} has another delivery or crdNamespace in ${other}`,
+      "make them agree, or add it to excludeCrds of one of them",
+    );
+  }
+}
+
+/** What every user of a CRD waits for. Anything that only some wait for may itself be waiting for the CRD. */
+function commonDependencies({ users }: SharedCrd): IConstruct[] {
+  const [first, ...others] = users.map((user) => waitsFor(user, new Set()));
+  const crds = shared(TerraformStack.of(users[0]), "CRDs", () => new Map<string, SharedCrd>());
+  return [...first].filter((element) => !crds.has(element.friendlyUniqueId) && others.every((set) => set.has(element)));
+}
+
+function waitsFor(construct: IConstruct, found: Set<TerraformElement>): Set<TerraformElement> {
+  for (const element of dependenciesOf(construct).flatMap(elementsOf)) {
+    if (!found.has(element)) waitsFor(element, found.add(element));
+  }
+  return found;
+}

@@ -1,0 +1,65 @@
+import { Construct } from "constructs";
+import { findCrds } from "./find";
+import { CrdAwareReleaseProps, TemplatedCrds } from "./props";
+import { claimCrd, useCrd } from "./registry";
+import { checkManifestCrdOptions, crdSettings, MANIFEST_WARNING } from "./settings";
+import { wrapChart } from "./wrap";
+import { Chart } from "../chart/chart";
+import { fail } from "../errors";
+import { objectsRelease } from "../objects/helm";
+import { Delivery } from "../objects/options";
+import { ReleaseInputs } from "../release/config";
+import { ownerOf } from "../release/generated";
+import { warningsOf } from "../release/inputs";
+import { generatedName } from "../release/names";
+import { dependenciesOf, orderAfter } from "../terraform/dependencies";
+import { storageKindOf } from "../terraform/providers";
+
+/** Creates a resource for each of a release's CRDs, and returns the chart that is left to install. */
+export function separateCrds(scope: Construct, inputs: ReleaseInputs): Chart {
+  const props: CrdAwareReleaseProps = inputs.props;
+  const { chart } = inputs;
+  if (!(chart instanceof Chart)) {
+    fail("chart is fetched by the provider, so its CRDs are unknown at synth", "use ChartSource.fromRepository or fromOci");
+  }
+  const warn = warningsOf(scope);
+  const settings = crdSettings(scope, props, props.crdDelivery ?? Delivery.HELM);
+  const inRelease = props.templatedCrds === TemplatedCrds.IN_RELEASE;
+  const imports = props.importCrds ?? [];
+  if (settings.delivery === Delivery.MANIFEST) {
+    checkManifestCrdOptions(inRelease ? { crdRemovalPolicy: props.crdRemovalPolicy } : props);
+    warn(MANIFEST_WARNING);
+  } else if (imports.length > 0) {
+    fail("importCrds is for Delivery.MANIFEST", "remove it; Delivery.HELM adopts existing CRDs by itself");
+  }
+
+  const { crds, others, templates, digests } = findCrds(chart, inputs.values, props, warn);
+  const unknown = imports.find((name) => name !== "*" && !crds.some((crd) => crd.name === name));
+  if (unknown) fail(`importCrds names ${unknown}, which is not among the CRDs to deliver`, "check the spelling");
+  for (const crd of crds) claimCrd(scope, crd, settings, imports.includes("*") || imports.includes(crd.name));
+  for (const name of props.excludeCrds ?? []) useCrd(scope, settings.cluster, name);
+
+  if (others.length > 0) {
+    // Helm creates these once and never touches them again. Here they are upgraded too, and still outlive the release.
+    const release = objectsRelease(scope, "CrdsFolder", {
+      name: generatedName("crds-", props.name),
+      namespace: inputs.namespace,
+      objects: others,
+      marker: false,
+      adopt: true,
+      keep: true,
+      wait: false,
+      createNamespace: props.createNamespace,
+      redeployKey: props.redeployKey,
+      provider: props.helmProvider,
+    });
+    orderAfter(release, () => dependenciesOf(scope));
+  }
+  return wrapChart(chart, templates, {
+    owner: ownerOf(scope),
+    storage: storageKindOf(scope, props.helmProvider),
+    keep: settings.keep,
+    excluded: props.excludeCrds ?? [],
+    ...(inRelease ? { inRelease, allowDataLoss: settings.allowDataLoss } : { delivered: digests }),
+  });
+}
