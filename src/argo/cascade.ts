@@ -1,0 +1,24 @@
+import { Token } from "cdktf";
+import { fail } from "../errors";
+
+/** With this finalizer, or its `/foreground` or `/background` form, Argo CD deletes an Application's workloads. */
+export const CASCADE_FINALIZER: string = "resources-finalizer.argocd.argoproj.io";
+
+/** An Application's finalizers. Only `cascadeDelete` can turn cascading on; the user's own list may choose its form. */
+export function finalizersOf(given: readonly string[] | undefined, cascadeDelete: boolean): string[] {
+  const finalizers = [...(given ?? [])];
+  if (typeof cascadeDelete !== "boolean") fail("cascadeDelete is not a boolean known at synth", "pass true or false");
+  if (Token.isUnresolved(finalizers) || finalizers.some((one) => Token.isUnresolved(one))) {
+    fail("finalizers holds a token, which could hide the cascade finalizer", "pass literal names");
+  }
+  const cascades = finalizers.some((one) => one.startsWith(CASCADE_FINALIZER));
+  if (cascades && !cascadeDelete) refuseCascade("finalizers");
+  return cascadeDelete && !cascades ? [CASCADE_FINALIZER, ...finalizers] : finalizers;
+}
+
+export function refuseCascade(prop: string): never {
+  fail(
+    `${prop} holds ${CASCADE_FINALIZER}, which deletes the workloads with their Application`,
+    "set cascadeDelete if you mean that, or remove it",
+  );
+}

@@ -1,0 +1,50 @@
+import { Leftovers } from "./leftovers";
+import { ArgoObjectOptions } from "./props/object";
+import { fieldsOf } from "./tree";
+import { fail } from "../errors";
+import { KubeObject } from "../objects/object";
+import { Delivery, RemovalPolicy } from "../objects/options";
+import { checkName, checkNamespace } from "../release/names";
+import { Path, ValueMap } from "../values/value";
+
+/** An Argo CD object, and all that a delivery needs to know about it. */
+export interface Deliverable {
+  readonly object: KubeObject;
+  readonly delivery: Delivery;
+  /** What the name of its generated release starts with. */
+  readonly releasePrefix: string;
+  /** The fields that others own. */
+  readonly managed: Path[];
+  readonly leftovers: Leftovers;
+  /** Patterns that fields of the live object must match before an apply ends. */
+  readonly waitFor?: Record<string, string>;
+}
+
+export const DEFAULT_NAMESPACE: string = "argocd";
+export const DEFAULT_TIMEOUT: number = 600;
+
+export function argoObject(kind: string, options: ArgoObjectOptions, spec: ValueMap): KubeObject {
+  const name = checkName(options.name, "name");
+  const namespace = checkNamespace(options.namespace ?? DEFAULT_NAMESPACE);
+  const { labels, annotations, finalizers } = options;
+  const metadata = fieldsOf({ name, namespace, labels, annotations, finalizers }, "");
+  return { apiVersion: "argoproj.io/v1alpha1", kind, metadata, spec };
+}
+
+/** Refuses the props that a delivery would ignore. */
+export function checkDelivery({ delivery, waitFor }: Deliverable, options: ArgoObjectOptions): void {
+  if (!Object.values(Delivery).includes(delivery)) {
+    fail(`delivery "${delivery}" is not a Delivery`, "use Delivery.MANIFEST or Delivery.HELM");
+  }
+  const only: [string, unknown, Delivery][] = [
+    ["wait", waitFor, Delivery.MANIFEST],
+    ["kubernetesProvider", options.kubernetesProvider, Delivery.MANIFEST],
+    ["helmProvider", options.helmProvider, Delivery.HELM],
+    ["redeployKey", options.redeployKey, Delivery.HELM],
+    ["removalPolicy RETAIN", options.removalPolicy === RemovalPolicy.RETAIN || undefined, Delivery.HELM],
+  ];
+  for (const [prop, value, needed] of only) {
+    if (value === undefined || delivery === needed) continue;
+    fail(`${prop} is not available with Delivery.${delivery}`, `remove it, or use Delivery.${needed}`);
+  }
+}

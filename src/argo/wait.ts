@@ -1,0 +1,37 @@
+import { sourcePaths } from "./application";
+import { isWithin } from "./ownership";
+import { encodeText } from "../terraform/encode";
+import { expression } from "../terraform/expression";
+import { Deferred, forEachLeaf, isUnknown, Path, showPath, ValueMap, valueAt } from "../values/value";
+
+/** The text fields of a source that say what it deploys. */
+const COMPARED: RegExp =
+  /^(repoURL|chart|path|targetRevision|helm\.(values|valueFiles\[\d+\]|parameters\[\d+\]\.value)|kustomize\.images\[\d+\])$/;
+
+/**
+ * The provider's `wait.fields` for a Synced and Healthy Application. Right after an update the status still says that
+ * of the old spec, so the sources that it was compared to must be the new ones too.
+ */
+export function waitFields(spec: ValueMap, managed: readonly Path[]): Record<string, string> {
+  const fields: Record<string, string> = { "status.sync.status": "^Synced$", "status.health.status": "^Healthy$" };
+  for (const source of "sourceHydrator" in spec ? [] : sourcePaths(spec)) {
+    forEachLeaf(valueAt(spec, source)!, (leaf, inner) => {
+      const path = [...source, ...inner];
+      const isText = (typeof leaf === "string" && leaf !== "") || (leaf instanceof Deferred && isOneText(leaf));
+      if (!isText || !COMPARED.test(showPath("", inner))) return;
+      if (managed.some((outer) => isWithin(["spec", ...path], outer))) return;
+      fields[showPath("status.sync.comparedTo", path)] = exactly(leaf as string | Deferred);
+    });
+  }
+  for (const key of Object.keys(fields)) fields[key] = encodeText(fields[key]);
+  return fields;
+}
+
+function isOneText({ token }: Deferred): boolean {
+  return typeof token === "string";
+}
+
+function exactly(text: string | Deferred): string {
+  if (!isUnknown(text)) return `^${String(text).replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")}$`;
+  return `^${expression((toExpression) => `replace(${toExpression(text)}, "/[[:punct:]]/", "\\\\$0")`)}$`;
+}

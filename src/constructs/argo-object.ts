@@ -1,0 +1,90 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { ITerraformDependable, TerraformStack, Token } from "cdktf";
+import { Construct } from "constructs";
+import { argoManifest, argoRelease } from "./argo-resources";
+import { applyCommonOptions } from "./common";
+import { checkDelivery, DEFAULT_NAMESPACE, Deliverable } from "../argo/delivery";
+import { ArgoObjectOptions } from "../argo/props/object";
+import { fail, within } from "../errors";
+import { shared } from "../memo";
+import { Delivery } from "../objects/options";
+import { addMoved, forgetTwin } from "../terraform/blocks";
+import { orderAfter } from "../terraform/dependencies";
+import { aliasOf, checkProvider } from "../terraform/providers";
+
+/** What the Argo CD constructs have in common. */
+export abstract class ArgoObject extends Construct {
+  /** The object's name. */
+  public readonly name: string;
+
+  /** The object's namespace. */
+  public readonly namespace: string;
+
+  private asManifest?: Manifest;
+  private asRelease?: Release;
+
+  protected constructor(scope: Construct, id: string, options: ArgoObjectOptions) {
+    super(scope, id);
+    this.name = options.name;
+    this.namespace = options.namespace ?? DEFAULT_NAMESPACE;
+  }
+
+  /** With `Delivery.MANIFEST`, the provider's resource. It has the address that a plain `Manifest` would have. */
+  public get manifest(): Manifest | undefined {
+    return this.asManifest;
+  }
+
+  /** With `Delivery.HELM`, the generated release. */
+  public get release(): Release | undefined {
+    return this.asRelease;
+  }
+
+  /** What a plain resource's `dependsOn` takes, to be applied after this object. */
+  public get dependables(): ITerraformDependable[] {
+    return [(this.asManifest ?? this.asRelease)!];
+  }
+
+  /** The manifest's `lifecycle.ignore_changes`, computed from `externallyManaged`. Empty with `Delivery.HELM`. */
+  public get ignoreChanges(): string[] {
+    return [this.asManifest?.lifecycle?.ignoreChanges ?? []].flat();
+  }
+
+  /** The manifest's `computed_fields`: what Argo CD writes, and `externallyManaged`. Empty with `Delivery.HELM`. */
+  public get computedFields(): string[] {
+    return [...(this.asManifest?.computedFieldsInput ?? [])];
+  }
+
+  /**
+   * Creates the resource. `describe` runs where its errors name this construct.
+   *
+   * @internal
+   */
+  protected _deliver(options: ArgoObjectOptions, describe: () => Deliverable): void {
+    within(this, () => {
+      const deliverable = describe();
+      checkDelivery(deliverable, options);
+      applyCommonOptions(this, options);
+      checkProvider(this, options.kubernetesProvider, "kubernetes");
+      const { timeout } = options;
+      if (timeout !== undefined && !Token.isUnresolved(timeout) && !(Number.isInteger(timeout) && timeout > 0)) {
+        fail(`timeout is ${timeout}`, "pass a whole number of seconds above 0");
+      }
+      this.claim(deliverable.object.kind, options);
+
+      if (deliverable.delivery === Delivery.HELM) this.asRelease = argoRelease(this, deliverable, options);
+      else this.asManifest = argoManifest(this, deliverable, options);
+      const resource = (this.asManifest ?? this.asRelease)!;
+      addMoved(resource, options.movedFrom);
+      forgetTwin(resource, this.asManifest ? "helm_release" : "kubernetes_manifest");
+      orderAfter(resource);
+    });
+  }
+
+  /** Two constructs for one object would undo each other, and removing either would delete it. */
+  private claim(kind: string, options: ArgoObjectOptions): void {
+    const cluster = aliasOf(options.kubernetesProvider ?? options.helmProvider);
+    const first = shared(TerraformStack.of(this), `${kind} ${cluster}/${this.namespace}/${this.name}`, () => this);
+    if (first !== this) fail(`name gives the same ${kind} as ${first.node.path}`, "choose another name");
+  }
+}

@@ -1,0 +1,80 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import type * as DataModule from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
+import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { Construct } from "constructs";
+import { CASCADE_FINALIZER } from "../argo/cascade";
+import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/delivery";
+import { KEPT } from "../argo/leftovers";
+import {
+  controllerFields,
+  fieldConditions,
+  finalizerConditions,
+  withLiveValues,
+  withOpenControllerFields,
+} from "../argo/manifest";
+import { ArgoObjectOptions } from "../argo/props/object";
+import { objectsRelease } from "../objects/helm";
+import { manifestResource } from "../objects/manifest";
+import { KubeObject } from "../objects/object";
+import { RemovalPolicy } from "../objects/options";
+import { generatedName } from "../release/names";
+import { addressOf } from "../terraform/dependencies";
+import { encodeText } from "../terraform/encode";
+import { normalizeMap } from "../values/normalize";
+import { showPath } from "../values/value";
+
+/** An Argo CD object as a `kubernetes_manifest`. */
+export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {
+  const { object, managed, leftovers, waitFor } = deliverable;
+  const live = options.adoptExisting ? liveObject(scope, object, options) : undefined;
+  const waits = waitFor !== undefined;
+  const open = withOpenControllerFields(object, managed, waits);
+  const timeout = `${options.timeout ?? DEFAULT_TIMEOUT}s`;
+  const conditions = [...fieldConditions(leftovers, "self.object"), ...finalizerConditions(leftovers, "self.object")];
+  return manifestResource(scope, "Default", live ? withLiveValues(open, managed, live) : open, live !== undefined, {
+    provider: options.kubernetesProvider,
+    // The first keeps the outside value, and the second keeps a later edit of the props from overwriting it.
+    computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
+    lifecycle: {
+      ignoreChanges: managed.map((path) => showPath("manifest", path)),
+      // This one fails before the import. Once the object is in the state, nothing could stop a destroy.
+      precondition: live ? finalizerConditions(leftovers, live) : [],
+      postcondition: conditions,
+    },
+    wait: waitFor && { fields: waitFor },
+    timeouts: { create: timeout, update: timeout, delete: timeout },
+  });
+}
+
+/** An Argo CD object as a generated release. The chart's `_external.tpl` reads the `argo` values. */
+export function argoRelease(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Release {
+  const { object, managed, leftovers } = deliverable;
+  const argo = { managed, leftovers, cascadeFinalizer: CASCADE_FINALIZER, kept: KEPT };
+  return objectsRelease(scope, "Default", {
+    name: generatedName(deliverable.releasePrefix, options.name),
+    namespace: options.namespace ?? DEFAULT_NAMESPACE,
+    objects: [object],
+    marker: false,
+    adopt: options.adoptExisting ?? false,
+    keep: options.removalPolicy === RemovalPolicy.RETAIN,
+    options: normalizeMap({ argo }, ""),
+    // An uninstall then lasts until the finalizers have run, so Argo CD is still there to run them.
+    wait: true,
+    timeout: options.timeout ?? DEFAULT_TIMEOUT,
+    redeployKey: options.redeployKey,
+    provider: options.helmProvider,
+  });
+}
+
+/** The Terraform expression for the live object. A list is read, because reading one object fails once it is gone. */
+function liveObject(scope: Construct, object: KubeObject, options: ArgoObjectOptions): string {
+  const data: typeof DataModule = require("@cdktf/provider-kubernetes/lib/data-kubernetes-resources");
+  const found = new data.DataKubernetesResources(scope, "Live", {
+    apiVersion: object.apiVersion,
+    kind: object.kind,
+    namespace: encodeText(options.namespace ?? DEFAULT_NAMESPACE),
+    fieldSelector: encodeText(`metadata.name=${options.name}`),
+    provider: options.kubernetesProvider,
+  });
+  return `${addressOf(found)}.objects[0]`;
+}

@@ -1,0 +1,106 @@
+import { setTimeout } from "node:timers/promises";
+import { TerraformStack } from "cdktf";
+import { argoCrd } from "./argo-crds";
+import { Build, Project, ProjectOptions, sharedCluster } from "./project";
+import { ArgoApplication, ArgoApplicationProps, ArgoHelmChartOptions, ArgoSource } from "../../src";
+import { exec } from "../../testbed/exec";
+
+export const CASCADE = "resources-finalizer.argocd.argoproj.io";
+export const POST_DELETE = "post-delete-finalizer.argocd.argoproj.io";
+export const CHART = { repoURL: "https://charts.example.com", chart: "shop", targetRevision: "1.0.0" };
+export const IN_CLUSTER = { server: "https://kubernetes.default.svc", namespace: "shop" };
+
+export function chart(options: Partial<ArgoHelmChartOptions> = {}): ArgoSource {
+  return ArgoSource.fromHelmChart({ repoUrl: CHART.repoURL, chart: "shop", targetRevision: "1.0.0", ...options });
+}
+
+/** Every Argo CD test on the shared control plane installs the same CRDs, so it does not matter which is first. */
+export async function installArgoCrds(...kinds: string[]): Promise<void> {
+  for (const crd of kinds.map(argoCrd)) {
+    await sharedCluster().request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd);
+    const discovered = async () => (await sharedCluster().request("GET", "/apis/argoproj.io/v1alpha1")).body.resources;
+    await until(async () => (await discovered())?.some((one: any) => one.kind === crd.spec.names.kind));
+  }
+}
+
+export async function until(condition: () => Promise<unknown>): Promise<void> {
+  for (const deadline = Date.now() + 240_000; !(await condition()); await setTimeout(100)) {
+    if (Date.now() > deadline) throw new Error(`Still not true: ${condition}`);
+  }
+}
+
+/** A project with one Argo CD object named shop, and the other managers that write to it. */
+export class Shop {
+  static async create(plural = "applications", options: ProjectOptions = {}): Promise<Shop> {
+    return new Shop(await Project.create({}, options), plural);
+  }
+
+  readonly collection: string;
+
+  constructor(
+    readonly project: Project,
+    plural = "applications",
+    namespace = project.namespace,
+  ) {
+    this.collection = `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/${plural}`;
+  }
+
+  /** The stack with the Application. */
+  app(props: Partial<ArgoApplicationProps> | ((stack: TerraformStack) => Partial<ArgoApplicationProps>) = {}): Build {
+    return (stack) => {
+      this.project.kubernetesProvider(stack);
+      return new ArgoApplication(stack, "shop", {
+        name: "shop",
+        namespace: this.project.namespace,
+        sources: [chart()],
+        destination: { namespace: "shop" },
+        ...(typeof props === "function" ? props(stack) : props),
+      });
+    };
+  }
+
+  /** The Application as it is written without this library. */
+  plain(spec: object, metadata: object = {}) {
+    return {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "Application",
+      metadata: { name: "shop", namespace: this.project.namespace, ...metadata },
+      spec: { project: "default", destination: IN_CLUSTER, ...spec },
+    };
+  }
+
+  async live(): Promise<any> {
+    const { status, body } = await this.project.cluster.request("GET", `${this.collection}/shop`);
+    return status === 404 ? undefined : body;
+  }
+
+  /** Reads, changes and saves the object under another field manager, as Argo CD's components do. */
+  async edit(manager: string, change: (live: any) => unknown): Promise<void> {
+    const live = await this.live();
+    change(live);
+    const saved = await this.project.cluster.request("PUT", `${this.collection}/shop?fieldManager=${manager}`, live);
+    if (saved.status !== 200) throw new Error(JSON.stringify(saved.body));
+  }
+
+  /** What the application controller reports once it has compared the current spec. */
+  reconcile(health = "Healthy", also: (live: any) => unknown = () => undefined): Promise<void> {
+    return this.edit("argocd-application-controller", (live) => {
+      const { source, sources, destination } = live.spec;
+      live.status = {
+        health: { status: health },
+        sync: { status: "Synced", comparedTo: { source, sources, destination } },
+      };
+      also(live);
+    });
+  }
+
+  /** Expects an apply to fail, runs the commands in its message as a user would, and returns the message. */
+  async failAndRepair(build: Build): Promise<string> {
+    this.project.synth(build);
+    const { code, output } = await this.project.terraform.attempt("apply", "-auto-approve");
+    expect(code).toBe(1);
+    const env = { ...this.project.env, KUBECONFIG: this.project.cluster.kubeconfig };
+    for (const command of output.match(/^ +kubectl patch .*/gm) ?? []) await exec("sh", ["-c", command], { env });
+    return output.replace(/\s+/g, " ");
+  }
+}
