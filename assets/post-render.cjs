@@ -1,11 +1,12 @@
 // @ts-check
-// The program that Helm runs for a chain of post-renderers. Each argument is one step, as JSON. It has no dependencies,
-// because it runs from the stack's folder, wherever that has been copied.
+// The program that Helm runs for a chain of post-renderers. It needs only the files that are staged with it, because it
+// runs from the stack's folder, wherever that has been copied.
 "use strict";
-const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
+const { pipeThrough } = require("./post-render/pipe.cjs");
+const { asText, hideTokens, readSteps } = require("./post-render/steps.cjs");
 
 /**
  * @typedef {object} ExecutableStep
@@ -20,26 +21,6 @@ const path = require("node:path");
 /** @typedef {(step: any, manifests: Buffer, scratch: string) => Buffer} StepRunner */
 
 /**
- * Runs a program on the manifests, and returns what it prints.
- * @param {string} program
- * @param {string[]} args
- * @param {Buffer} input
- * @param {string} cwd
- * @returns {Buffer}
- */
-function pipeThrough(program, args, input, cwd) {
-  const result = spawnSync(program, args, { input, cwd, env: { ...process.env, PWD: cwd }, maxBuffer: Infinity });
-  const code = /** @type {NodeJS.ErrnoException | undefined} */ (result.error)?.code;
-  if (code === "ENOENT") throw new Error("the program, or the interpreter on its #! line, was not found");
-  // EPIPE only means that the program did not read all of its input.
-  if (code && code !== "EPIPE") throw new Error(`it could not be started (${code})`);
-  if (result.status !== 0) {
-    throw new Error(`it ended with ${result.signal ?? `exit code ${result.status}`}:\n${result.stderr}`);
-  }
-  return result.stdout;
-}
-
-/**
  * @param {ExecutableStep} step
  * @param {Buffer} manifests
  * @param {string} scratch
@@ -49,12 +30,15 @@ function runExecutable(step, manifests, scratch) {
   if (step.folder) fs.cpSync(step.folder, scratch, { recursive: true });
   for (const file of step.executables ?? []) fs.chmodSync(path.join(scratch, file), 0o755);
   const program = step.program.startsWith("./") ? path.join(scratch, step.program) : step.program;
-  const args = step.args.map((arg) => (typeof arg === "string" ? arg : JSON.stringify(arg)));
-  return pipeThrough(program, args, manifests, scratch);
+  return pipeThrough(program, step.args.map(asText), manifests, scratch);
 }
 
 /** @type {Record<string, StepRunner>} */
-const RUNNERS = { executable: runExecutable };
+const RUNNERS = {
+  executable: runExecutable,
+  // Its YAML reader is staged only for a stack that has patches.
+  patches: (...args) => require("./post-render/patches.cjs").runPatches(...args),
+};
 
 /**
  * Runs a step in a private folder, so that releases do not share scratch files and no manifest stays on disk.
@@ -82,12 +66,12 @@ async function main() {
   let manifests = Buffer.concat(await process.stdin.toArray());
   // Ctrl-C reaches the running step too, which then fails. This process has to outlive it, to clean up.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => (process.exitCode = 1));
-  const steps = process.argv.slice(2).map((argument) => JSON.parse(argument));
+  const { steps, tokenValues } = readSteps(process.argv.slice(2));
   for (const [index, step] of steps.entries()) {
     try {
       manifests = runStep(step, manifests);
     } catch (error) {
-      const reason = /** @type {Error} */ (error).message;
+      const reason = hideTokens(/** @type {Error} */ (error).message, tokenValues);
       console.error(`postRenderers[${index}] (${step.label}), step ${index + 1} of ${steps.length}, failed: ${reason}`);
       process.exitCode = 1;
       return;

@@ -1,12 +1,11 @@
 import type { ReleasePostrender } from "@cdktf/provider-helm/lib/release";
 import { IConstruct } from "constructs";
+import { stepArguments } from "./arguments";
 import { PostRenderer } from "./post-renderer";
-import { asset } from "../assets";
+import { asset, assetFolder } from "../assets";
 import { fingerprint } from "../chart/fingerprint";
 import { fail } from "../errors";
-import { encodeText } from "../terraform/encode";
 import { stageFile } from "../terraform/staging";
-import { toJson } from "../values/serialize";
 
 const RUNNER: string = "post-render.cjs";
 
@@ -18,16 +17,27 @@ export interface PostRenderChain {
 }
 
 /** Stages a release's post-renderers behind the one program that Helm allows. */
-export function postRenderChain(scope: IConstruct, renderers: readonly PostRenderer[] = []): PostRenderChain {
+export function postRenderChain(
+  scope: IConstruct,
+  namespace: string,
+  renderers: readonly PostRenderer[] = [],
+): PostRenderChain {
+  if (!Array.isArray(renderers)) fail("postRenderers is not a list", "pass [renderer]");
   if (renderers.length === 0) return { fingerprint: "" };
   const steps = renderers.map((renderer, index) => {
     const prop = `postRenderers[${index}]`;
-    if (!renderer?._build) fail(`${prop} is not a PostRenderer`, "make one with PostRenderer.fromExecutable");
-    return renderer._build(scope, prop);
+    if (!renderer?._build) {
+      fail(`${prop} is not a PostRenderer`, "make one with PostRenderer.fromPatches or fromExecutable");
+    }
+    return renderer._build(scope, prop, namespace);
   });
   const runner = stageFile(scope, RUNNER, () => asset(RUNNER));
+  for (const [name, content] of assetFolder("post-render")) stageFile(scope, `post-render/${name}`, () => content);
   return {
-    postrender: { binaryPath: "node", args: [runner, ...steps.map((step) => encodeText(toJson(step.instructions)))] },
+    postrender: {
+      binaryPath: "node",
+      args: [runner, ...steps.flatMap((step) => stepArguments(scope, step.instructions))],
+    },
     fingerprint: steps
       .map((step, index) => (step.files.size > 0 ? fingerprint(`postRenderers[${index}]`, step.files) : ""))
       .join(""),

@@ -9,7 +9,10 @@ import { compare, shortHash } from "../hash";
 import { shared } from "../memo";
 import { stagedPath, stageFile } from "../terraform/staging";
 import { normalize } from "../values/normalize";
+import { Deferred, Value } from "../values/value";
 import { walk } from "../walk";
+
+const MAX_ARGUMENT_BYTES: number = 128 * 1024;
 
 interface Bundle {
   readonly files: Files;
@@ -27,6 +30,7 @@ export function executableStep(
   paths: readonly string[],
 ): Step {
   checkPath(program, prop);
+  if (!Array.isArray(paths)) fail(`${prop}.files is not a list`, "pass [path]");
   paths.forEach((path, index) => checkPath(path, `${prop}.files[${index}]`));
   const bundle = shared(scope.node.root, `post-renderer ${JSON.stringify([program, paths])}`, () =>
     readBundle(program, paths, prop),
@@ -41,10 +45,28 @@ export function executableStep(
       type: "executable",
       label: bundle.program,
       program: bundle.program,
-      args: normalize(args, `${prop}.args`),
+      args: checkArguments(args, `${prop}.args`),
       ...(bundle.files.size > 0 ? staged : {}),
     },
   };
+}
+
+function checkArguments(args: readonly string[], prop: string): Value {
+  const checked = normalize(args, prop);
+  if (checked instanceof Deferred && typeof args === "object") return checked;
+  if (!Array.isArray(checked)) fail(`${prop} is not a list`, "pass one string for each argument");
+  checked.forEach((arg, index) => {
+    if (arg instanceof Deferred) return;
+    if (typeof arg !== "string") fail(`${prop}[${index}] is not a string`, "pass it as one");
+    if (arg.includes("\0")) fail(`${prop}[${index}] holds a NUL, which no argument can`, "encode it as base64");
+    if (Buffer.byteLength(arg) >= MAX_ARGUMENT_BYTES) {
+      fail(
+        `${prop}[${index}] is past the limit of 128 KiB for an argument`,
+        "put it in a file, and list that in files",
+      );
+    }
+  });
+  return checked;
 }
 
 function readBundle(program: string, paths: readonly string[], prop: string): Bundle {

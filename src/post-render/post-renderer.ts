@@ -1,4 +1,6 @@
 import { executableStep } from "./executable";
+import { Patch, PatchOptions } from "./patch";
+import { patchesStep } from "./patches";
 import { StepBuilder } from "./step";
 
 /** Options for `PostRenderer.fromExecutable`. */
@@ -31,6 +33,16 @@ export class PostRenderer {
     return new PostRenderer((scope, prop) =>
       executableStep(scope, prop, program, options.args ?? [], options.files ?? []),
     );
+  }
+
+  /**
+   * Patches, labels, annotations and image overrides, applied in that order by `kustomize`, or else by `kubectl`.
+   *
+   * @param patches applied in order; the list may be empty
+   * @param options edits to all objects
+   */
+  public static fromPatches(patches: Patch[], options: PatchOptions = {}): PostRenderer {
+    return new PostRenderer((scope, prop, namespace) => patchesStep(scope, prop, namespace, patches, options));
   }
 
   /** @internal */

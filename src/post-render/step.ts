@@ -10,5 +10,5 @@ export interface Step {
   readonly files: Files;
 }
 
-/** Makes the step for one release. `prop` names the post-renderer in errors. */
-export type StepBuilder = (scope: IConstruct, prop: string) => Step;
+/** Makes the step for one release. `prop` names the post-renderer in errors, and `namespace` is the release's. */
+export type StepBuilder = (scope: IConstruct, prop: string, namespace: string) => Step;

@@ -8,6 +8,7 @@ import { Chart } from "../chart/chart";
 import { fingerprint } from "../chart/fingerprint";
 import { fail, Warn } from "../errors";
 import { postRenderChain } from "../post-render/chain";
+import { checkValues } from "../values/checks/check-values";
 import { releaseValues } from "../values/release-values";
 
 /** Reports a warning against a construct, which `cdktf synth` prints. */
@@ -28,7 +29,8 @@ export function readInputs(scope: Construct, props: SafeHelmReleaseProps): Relea
     fail(`${known.label} is a library chart, which cannot be installed`, "install a chart that depends on it");
   }
   const values = releaseValues(props, known, warningsOf(scope));
-  const chain = postRenderChain(scope, props.postRenderers);
+  checkValues(values, props, warningsOf(scope));
+  const chain = postRenderChain(scope, namespace, props.postRenderers);
   const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
   return { props, namespace, chart, values, chain, content, comments: content + redeployComment(props.redeployKey) };
 }

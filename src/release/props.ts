@@ -12,6 +12,18 @@ export enum ContentChangePolicy {
   REINSTALL = "REINSTALL",
 }
 
+/** What happens at synth to values that Helm would accept, but that are probably not meant. */
+export enum MistakePolicy {
+  /** Each is a warning. */
+  WARN = "WARN",
+
+  /** They are an error. */
+  STRICT = "STRICT",
+
+  /** They are not looked for. */
+  IGNORE = "IGNORE",
+}
+
 /** Props that every construct of this library takes. */
 export interface CommonOptions {
   /**
@@ -87,6 +99,29 @@ export interface SafeHelmReleaseProps extends CommonOptions {
    * @default - none
    */
   readonly sensitiveValues?: { [key: string]: any };
+
+  /**
+   * Check the values at synth against the `values.schema.json` of the chart and its enabled subcharts.
+   *
+   * Helm checks them again at apply, whatever this says.
+   *
+   * @default - true, unless the chart comes from `ChartSource.fromProvider`
+   */
+  readonly checkSchema?: boolean;
+
+  /**
+   * What to do about likely mistakes, such as a mistyped key or a number among annotations.
+   *
+   * @default MistakePolicy.WARN
+   */
+  readonly mistakePolicy?: MistakePolicy;
+
+  /**
+   * Paths, written as for `set`, at and below which nothing counts as a likely mistake.
+   *
+   * @default - none
+   */
+  readonly ignoreMistakes?: string[];
 
   /**
    * Steps that change the rendered manifests, in order.

@@ -3,7 +3,7 @@ import { parseValuesFile } from "./files";
 import { addLayer, flattenLayers, mergeValues } from "./merge";
 import { normalize, normalizeMap } from "./normalize";
 import { parseSetPath, setAt } from "./set-path";
-import { Deferred, forEachLeaf, newMap, Path, showPath, Value, ValueMap, valueAt } from "./value";
+import { Deferred, newMap, Path, showPath, Value, ValueMap, valueAt } from "./value";
 import { Chart } from "../chart/chart";
 import { resolveChart, ResolvedChart } from "../chart/instances";
 import { Warn } from "../errors";
@@ -40,7 +40,6 @@ export function releaseValues(props: ValueProps, chart: Chart | undefined, warn:
   if (!chart) return { layers, sensitive, merged };
 
   const resolved = resolveChart(chart, merged);
-  warnAboutFalseStrings(resolved, merged, warn);
   const fixes = annotationFixes(resolved, merged);
   if (Object.keys(fixes).length === 0) return { layers, sensitive, merged, resolved };
   const fixed = mergeValues(fixes, merged);
@@ -76,21 +75,5 @@ function setInLayers(layers: ValueMap[], path: Path, value: Value, prop: string)
   return layers.map((layer, index) => {
     if (index === layers.length - 1) return setAt(layer, keys, replacement, prop) as ValueMap;
     return valueAt(layer, keys) === undefined ? layer : (setAt(layer, keys, null, prop) as ValueMap);
-  });
-}
-
-function warnAboutFalseStrings(resolved: ResolvedChart, userValues: ValueMap, warn: Warn): void {
-  forEachLeaf(userValues, (value, path) => {
-    if (value !== "false" || /(annotations|labels)$/i.test(String(path.at(-2)))) return;
-    const overBoolean = resolved.instances.some(
-      (instance) =>
-        instance.path.every((key, index) => path[index] === key) &&
-        typeof valueAt(instance.defaults, path.slice(instance.path.length)) === "boolean",
-    );
-    if (overBoolean) {
-      warn(
-        `${showPath("values", path)} is the string "false" over a boolean default, which templates read as true; pass false`,
-      );
-    }
   });
 }
