@@ -1,4 +1,6 @@
-import { spawnSync } from "node:child_process";
+import { ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { errorCode, fail } from "./errors";
 
 export interface RunOptions {
@@ -34,6 +36,44 @@ export function run(program: string, args: string[], options: RunOptions): RunRe
   const code = result.error && errorCode(result.error);
   if (code === "ENOENT" || code === "EACCES") cannotStart(program, options);
   return { ok: result.status === 0, timedOut: code === "ETIMEDOUT", stdout: result.stdout, stderr: result.stderr };
+}
+
+export interface StartOptions extends Pick<RunOptions, "neededFor" | "cwd" | "env" | "input"> {
+  /** Aborting it ends the program. */
+  readonly signal?: AbortSignal;
+}
+
+/** Starts a program, through no shell, and leaves it running. */
+export async function start(
+  program: string,
+  args: string[],
+  options: StartOptions,
+): Promise<ChildProcessWithoutNullStreams> {
+  options.signal?.throwIfAborted();
+  const child = spawn(program, args, { cwd: options.cwd, env: { ...process.env, ...options.env } });
+  const stop = (): boolean => child.kill();
+  options.signal?.addEventListener("abort", stop);
+  child.once("close", () => options.signal?.removeEventListener("abort", stop));
+  try {
+    await once(child, "spawn");
+  } catch (error) {
+    if (["ENOENT", "EACCES"].includes(errorCode(error))) cannotStart(program, options);
+    throw error;
+  }
+  // A program need not read all of its input.
+  child.stdin.on("error", () => undefined).end(options.input);
+  return child;
+}
+
+/** As `run`, without blocking. */
+export async function runAsync(
+  program: string,
+  args: string[],
+  options: StartOptions,
+): Promise<Omit<RunResult, "timedOut">> {
+  const child = await start(program, args, options);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { ok: code === 0, stdout, stderr };
 }
 
 function cannotStart(program: string, options: RunOptions): never {

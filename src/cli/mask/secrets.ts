@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { isSecret, KubeObject, nameOf } from "../compare/object";
+import { Json, leavesOf } from "../json";
+import { PLACEHOLDERS } from "../terraform/scope";
+
+export const SENSITIVE: string = "(sensitive)";
+
+// A shorter secret is masked only as a word of its own, or every text would be riddled with masks.
+const LONG: number = 8;
+const BASE64_RUN: RegExp = /[\w+/-]{8,}={0,2}/g;
+
+/** Texts that must not be printed, and the usual encodings of them. */
+export class Secrets {
+  private readonly forms: Set<string>;
+  private sorted?: { long: string[]; words: RegExp };
+
+  /** It starts with what `inherited` has now. */
+  constructor(inherited?: Secrets) {
+    this.forms = new Set(inherited?.forms);
+  }
+
+  /** Adds every string and number in a tree. */
+  add(tree: Json): void {
+    const texts = leavesOf(tree)
+      .filter((leaf) => leaf !== null && leaf !== undefined)
+      .map(String);
+    for (const text of texts.filter((one) => !/^(true|false|\s*)$/.test(one) && !PLACEHOLDERS.includes(one))) {
+      const bytes = Buffer.from(text);
+      const digests = ["sha1", "sha256", "sha512"].map((name) => createHash(name).update(bytes).digest("hex"));
+      const lines = text
+        .split("\n")
+        .map((line) => line.trim())
+        .filter((line) => line.length >= 2 * LONG);
+      const escaped = [
+        JSON.stringify(text).slice(1, -1),
+        text.replaceAll("'", "''"),
+        encodeURIComponent(bytes.toString()),
+      ];
+      const query = new URLSearchParams({ q: text }).toString().slice(2);
+      for (const form of [
+        text,
+        ...lines,
+        ...escaped,
+        query,
+        bytes.toString("base64"),
+        bytes.toString("hex"),
+        ...digests,
+      ]) {
+        this.forms.add(form);
+      }
+    }
+    this.sorted = undefined;
+  }
+
+  /** Adds the data of the Secrets among these objects, but for words and names, which Secrets often hold as well. */
+  addDataOf(objects: readonly (KubeObject | undefined)[]): void {
+    const names = objects.map(nameOf).join(" ");
+    const data = objects.flatMap((object) => (object && isSecret(object) ? leavesOf(object.data) : []));
+    const texts = data.map((value) => Buffer.from(String(value ?? ""), "base64").toString());
+    this.add(texts.filter((text) => text.length >= LONG && !names.includes(text)));
+  }
+
+  mask(text: string, depth: number = 2): string {
+    if (this.forms.size === 0) return text;
+    const { long, words } = (this.sorted ??= sort([...this.forms]));
+    // Base64 of a longer text, such as a configuration file, need not contain that of the secret alone.
+    const holdsSecret = (run: string): boolean =>
+      [0, 1, 2, 3].some((start) => {
+        const decoded = Buffer.from(run.slice(start), "base64").toString();
+        const isText = !/[\ufffd\0-\b]/.test(decoded);
+        return isText ? this.mask(decoded, depth - 1) !== decoded : long.some((form) => decoded.includes(form));
+      });
+    const plain = long.reduce((masked, form) => masked.replaceAll(form, SENSITIVE), text).replace(words, SENSITIVE);
+    return depth > 0 ? plain.replace(BASE64_RUN, (run) => (holdsSecret(run) ? SENSITIVE : run)) : plain;
+  }
+}
+
+/** Longest first, as one secret may be part of another. */
+function sort(forms: string[]): { long: string[]; words: RegExp } {
+  forms.sort((a, b) => b.length - a.length);
+  const short = forms.filter((form) => form.length < LONG).map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return {
+    long: forms.filter((form) => form.length >= LONG),
+    words: new RegExp(`(?<![A-Za-z0-9])(?:${short.join("|") || "(?!)"})(?![A-Za-z0-9])`, "g"),
+  };
+}

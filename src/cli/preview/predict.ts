@@ -1,0 +1,105 @@
+import { Context, crdsIn, note } from "./context";
+import { DryRun } from "../cluster/api";
+import { patched } from "../compare/merge";
+import { annotationOf, definedType, isCrd, KubeObject, nameOf, namespaceOf, typeOf } from "../compare/object";
+import { covers } from "../compare/restore";
+import { at, leavesOf, same, textAt } from "../json";
+import { PLACEHOLDERS } from "../terraform/scope";
+
+/** How Helm writes an object that exists. */
+export type Write = "patch" | "adopt" | "force";
+
+export const NO_DRY_RUN: string =
+  "these credentials may not make dry runs of writes, so defaults and admission rules are not taken into account";
+
+export interface Prediction {
+  readonly context: Context;
+  /** All that the release writes. */
+  readonly objects: readonly KubeObject[];
+  /** Whether an object depends on something that is known only after apply. */
+  readonly isUnknown: boolean;
+}
+
+export function isForbidden({ status, message }: DryRun): boolean {
+  return status === 403 && / cannot (create|update) resource /.test(message);
+}
+
+/** What the cluster will hold once Helm has written `next` over `live`. `old` is from the release's last manifest. */
+export async function predictUpdate(
+  prediction: Prediction,
+  old: KubeObject,
+  next: KubeObject,
+  live: KubeObject,
+  write: Write,
+): Promise<KubeObject> {
+  const merged = patched(old, next, live, write !== "patch");
+  if (write !== "force" && same(merged, live)) return live;
+  const stored = await dryRun(prediction, write === "force" ? next : merged, live);
+  return stored ?? (same(old, next) && covers(next, live) ? live : merged);
+}
+
+/** Reports whatever the cluster would have against a new object. */
+export async function checkCreate(prediction: Prediction, next: KubeObject): Promise<void> {
+  await dryRun(prediction, next);
+}
+
+/** Reports an object that is in Helm's way, as it belongs to no release or to another. */
+export function checkOwner({ context }: Prediction, next: KubeObject, live: KubeObject): void {
+  const ownerOf = (object: KubeObject): string =>
+    `${annotationOf(object, "meta.helm.sh/release-namespace")}/${annotationOf(object, "meta.helm.sh/release-name")}`;
+  if (ownerOf(live) === ownerOf(next)) return;
+  const what = `${next.kind} ${nameOf(next)} already exists and belongs to`;
+  const isChanging = context.plan.resources.some(
+    ({ before, action }) => action !== "none" && `${before?.namespace}/${before?.name}` === ownerOf(live),
+  );
+  if (isChanging) {
+    note(context, `${what} the release ${ownerOf(live)}; the deploy fails unless that release deletes it first`);
+  } else {
+    const owner = ownerOf(live) === "/" ? "no release" : `the release ${ownerOf(live)}`;
+    context.entry.errors.push(`${what} ${owner}, so Helm will refuse it; delete it, or give this one another name`);
+  }
+}
+
+async function dryRun(
+  { context, objects, isUnknown }: Prediction,
+  object: KubeObject,
+  live?: KubeObject,
+): Promise<KubeObject | undefined> {
+  // Today's schema would prune or refuse the fields that come with tomorrow's.
+  const crds = [...crdsIn(context.earlier), ...crdsIn(context.effects), ...(live ? [] : objects.filter(isCrd))];
+  if (isUnknown || crds.some((crd) => definedType(crd) === typeOf(object))) return undefined;
+  const answer = await context.target.api.dryRun(object, live);
+  const what = `${object.kind} ${nameOf(object)}`;
+  if (answer.object) return answer.object;
+  if (isForbidden(answer)) {
+    note(context, NO_DRY_RUN);
+  } else if (answer.status === 422 || (answer.status === 400 && !answer.message.includes("admission webhook"))) {
+    context.entry.errors.push(`the cluster will refuse ${what}: ${answer.message}`);
+  } else if (answer.message.startsWith("namespaces ") && answer.status === 404) {
+    if (!namespaceIsComing(context, objects, namespaceOf(object))) {
+      note(
+        context,
+        `the namespace ${namespaceOf(object)} does not exist, and nothing before this release seems to create it`,
+      );
+    }
+  } else if (answer.status !== 409) {
+    note(context, `the cluster does not accept ${what} at present: ${answer.message}`);
+  }
+  return undefined;
+}
+
+function namespaceIsComing(
+  { plan, resource, earlier }: Context,
+  objects: readonly KubeObject[],
+  name: string,
+): boolean {
+  const creates = plan.resources.some(
+    (other) =>
+      (other.after?.create_namespace &&
+        other.after.namespace === name &&
+        (other === resource || plan.precedes(other, resource))) ||
+      (other.type.startsWith("kubernetes_namespace") && leavesOf(at(other.after, "metadata")).includes(name)),
+  );
+  const isIt = (object?: KubeObject): boolean => textAt(object, "kind") === "Namespace" && nameOf(object) === name;
+  return creates || name.includes(PLACEHOLDERS[0]) || [...objects, ...earlier.values()].some(isIt);
+}

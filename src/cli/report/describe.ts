@@ -1,0 +1,69 @@
+import { structuredPatch } from "diff";
+import { DEFAULT_SCHEMA, dump, Schema, Type } from "js-yaml";
+import { ObjectDiff, ObjectName } from "./model";
+import { summarizeCrd } from "../compare/crd";
+import { essence, isCrd, KubeObject, nameOf, namespaceOf } from "../compare/object";
+import { Json, mapAt, textAt } from "../json";
+import { conceal, Renders, show } from "../mask/conceal";
+import { Secrets } from "../mask/secrets";
+
+// Past this many edits a line diff is slow, and says no more than the two texts.
+const MAX_EDITS: number = 4000;
+const SCHEMA: Schema = DEFAULT_SCHEMA.extend({
+  implicit: [
+    new Type("!bigint", {
+      kind: "scalar",
+      resolve: () => false,
+      predicate: (value) => typeof value === "bigint",
+      represent: String,
+    }),
+  ],
+});
+
+export function nameFor(object: KubeObject, secrets: Secrets): ObjectName {
+  return {
+    apiVersion: textAt(object, "apiVersion"),
+    kind: textAt(object, "kind"),
+    namespace: show(namespaceOf(object), secrets) || undefined,
+    name: show(nameOf(object) || textAt(object, "metadata", "generateName"), secrets),
+  };
+}
+
+/** The masked difference between two states of an object. */
+export function describe(
+  before: KubeObject | undefined,
+  after: KubeObject | undefined,
+  renders: Renders,
+  secrets: Secrets,
+): ObjectDiff {
+  const object = (after ?? before)!;
+  const [old, next] = conceal(before && essence(before), after && essence(after), renders, secrets);
+  if (!isCrd(object)) return { ...nameFor(object, secrets), diff: unified(toYaml(old), toYaml(next)) };
+  return { ...nameFor(object, secrets), crd: summarizeCrd(before && mapAt(old), after && mapAt(next)) };
+}
+
+function toYaml(value: Json): string {
+  return value === undefined
+    ? ""
+    : dump(value, { schema: SCHEMA, sortKeys: true, lineWidth: -1, noRefs: true, quotingType: '"' });
+}
+
+function unified(old: string, next: string): string {
+  const [removed, added] = [old, next].map((text) => text.split("\n").slice(0, -1));
+  const whole = {
+    oldStart: 1,
+    oldLines: removed.length,
+    newStart: 1,
+    newLines: added.length,
+    lines: [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)],
+  };
+  const patch =
+    old && next ? structuredPatch("", "", old, next, "", "", { context: 3, maxEditLength: MAX_EDITS }) : undefined;
+  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
+  return (patch?.hunks ?? [whole])
+    .flatMap((hunk) => [
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+      ...hunk.lines,
+    ])
+    .join("\n");
+}

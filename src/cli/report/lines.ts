@@ -1,0 +1,117 @@
+import { Drift, Entry, isClean, ObjectChange, ObjectDiff, Report } from "./model";
+import { CrdFinding } from "../compare/crd";
+
+export type Tone = "added" | "removed" | "changed" | "faint" | "error" | "plain";
+
+/** One line of a report. Both text formats lay out the same lines. */
+export interface Line {
+  readonly text: string;
+  readonly tone: Tone;
+  readonly depth: number;
+  /** It belongs to a diff, and starts with that diff's sign. */
+  readonly isDiff?: boolean;
+}
+
+export interface Section {
+  readonly heading: string;
+  readonly blocks: { readonly title: string; readonly lines: Line[] }[];
+}
+
+const FINDINGS_OF_A_KIND: number = 8;
+const BREAKING_FINDINGS_OF_A_KIND: number = 30;
+const SIGNS: Record<ObjectChange["action"], [string, Tone]> = {
+  add: ["+ add", "added"],
+  change: ["~ change", "changed"],
+  replace: ["-/+ replace", "removed"],
+  remove: ["- remove", "removed"],
+  keep: ["= keep", "plain"],
+  hook: ["> hook", "plain"],
+};
+const DIFF_TONES: Record<string, Tone> = { "+": "added", "-": "removed", "@": "faint" };
+
+export function sectionsOf({ resources, others }: Report): Section[] {
+  const manyClusters = new Set(resources.map((one) => one.cluster).filter(Boolean)).size > 1;
+  const title = (entry: Entry): string =>
+    `${entry.title} (${entry.address}${manyClusters && entry.cluster ? ` on ${entry.cluster}` : ""})`;
+  const planned = resources.filter((one) => one.action !== "none" || one.notes.length + one.errors.length > 0);
+  const blocks = planned.map((one) => ({
+    title: one.action === "none" ? title(one) : `${title(one)}: ${one.action}`,
+    lines: plannedLines(one),
+  }));
+  const rest = { title: "Other Terraform changes", lines: others.map((one) => line(`${one.address}: ${one.action}`)) };
+  const drifted = resources.filter((one) => one.drift.length > 0);
+  return [
+    { heading: "Planned changes", blocks: others.length > 0 ? [...blocks, rest] : blocks },
+    { heading: "Drift", blocks: drifted.map((one) => ({ title: title(one), lines: one.drift.flatMap(driftLines) })) },
+  ].filter((section) => section.blocks.length > 0);
+}
+
+export function summaryOf(report: Report): string {
+  if (isClean(report)) return "No changes and no drift.";
+  const { add, change, replace, remove, drift, errors } = report.summary;
+  const counts = [
+    `${add} to add`,
+    `${change} to change`,
+    ...(replace ? [`${replace} to replace`] : []),
+    `${remove} to remove`,
+  ];
+  return `Objects: ${counts.join(", ")}. Drift: ${drift || "none"}.${errors ? ` Errors: ${errors}.` : ""}`;
+}
+
+function line(text: string, tone: Tone = "plain", depth: number = 0): Line {
+  return { text, tone, depth };
+}
+
+function paragraph(text: string, tone: Tone): Line[] {
+  return text.split("\n").map((one, index) => line(one, tone, index === 0 ? 0 : 1));
+}
+
+function label({ kind, namespace, name }: ObjectDiff): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+function plannedLines({ changes, notes, errors }: Entry): Line[] {
+  return [
+    ...changes.flatMap((change) => [
+      line(
+        `${SIGNS[change.action][0]} ${label(change)}${change.note ? `: ${change.note}` : ""}`,
+        SIGNS[change.action][1],
+      ),
+      ...bodyOf(change),
+      ...(change.guard
+        ? [line(`data-loss guard: ${change.guard}`, change.guard === "passed" ? "plain" : "error", 1)]
+        : []),
+    ]),
+    ...notes.flatMap((note) => paragraph(`Note: ${note}`, "faint")),
+    ...errors.flatMap((error) => paragraph(`Error: ${error}`, "error")),
+  ];
+}
+
+function driftLines({ type, description, objects, fix }: Drift): Line[] {
+  const ofOneObject = type === "edited" || type === "deleted";
+  return [
+    line(`! ${ofOneObject ? label(objects[0]) : "The release"} ${description}`, "changed"),
+    ...objects.flatMap((object) => [...(ofOneObject ? [] : [line(label(object), "plain", 1)]), ...bodyOf(object)]),
+    ...fix.flatMap(({ text, command }, index) => [
+      line(`${index === 0 ? "Fix" : "Then"}: ${text}`, "plain", 1),
+      ...(command ? [line(command, "plain", 2)] : []),
+    ]),
+  ];
+}
+
+function bodyOf({ diff, crd = [] }: ObjectDiff): Line[] {
+  if (diff) return diff.split("\n").map((text) => ({ ...line(text, DIFF_TONES[text[0]], 1), isDiff: true }));
+  const groupOf = ({ change, breaking }: CrdFinding): string => `${change}${breaking ? " (breaking)" : ""}`;
+  return [...new Set(crd.map(groupOf))].flatMap((group) => {
+    const findings = crd.filter((one) => groupOf(one) === group);
+    const tone = findings[0].breaking ? "removed" : "plain";
+    const shown = findings.slice(0, findings[0].breaking ? BREAKING_FINDINGS_OF_A_KIND : FINDINGS_OF_A_KIND);
+    const more = findings.length - shown.length;
+    return [
+      ...shown.map(({ version, path, detail }) =>
+        line(`${group}: ${[version, path].filter(Boolean).join(" ")}${detail ? `, ${detail}` : ""}`, tone, 1),
+      ),
+      ...(more > 0 ? [line(`${group}: ${more} more, which --format json lists`, tone, 1)] : []),
+    ];
+  });
+}

@@ -1,0 +1,84 @@
+import { CrdFinding } from "../compare/crd";
+
+// These types are what `--format json` prints. Every text in them is already masked.
+
+export interface ObjectName {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+export interface ObjectDiff extends ObjectName {
+  /** The hunks of a unified diff. A CRD has `crd` instead. */
+  readonly diff?: string;
+  readonly crd?: CrdFinding[];
+}
+
+export interface ObjectChange extends ObjectDiff {
+  /** `keep` is for an object that leaves its release and stays in the cluster. */
+  readonly action: "add" | "change" | "replace" | "remove" | "keep" | "hook";
+  readonly guard?: "passed" | "refused";
+  readonly note?: string;
+}
+
+export interface Step {
+  readonly text: string;
+  readonly command?: string;
+}
+
+export interface Drift {
+  readonly type: "edited" | "deleted" | "upgraded" | "rolled-back" | "uninstalled" | "pending";
+  readonly description: string;
+  /** Each diff goes from what was deployed to what is there now. */
+  readonly objects: ObjectDiff[];
+  readonly fix: Step[];
+}
+
+/** A Helm release, or a `kubernetes_manifest`. */
+export interface Entry {
+  readonly address: string;
+  readonly title: string;
+  readonly action: "install" | "upgrade" | "replace" | "uninstall" | "create" | "update" | "delete" | "forget" | "none";
+  readonly cluster?: string;
+  readonly changes: ObjectChange[];
+  readonly drift: Drift[];
+  readonly notes: string[];
+  /** Why the deploy would fail. */
+  readonly errors: string[];
+}
+
+export interface Report {
+  readonly formatVersion: 1;
+  readonly stack: string;
+  /** Those with something to report. */
+  readonly resources: Entry[];
+  /** What else the plan changes. */
+  readonly others: { readonly address: string; readonly action: string }[];
+  readonly summary: Record<"add" | "change" | "replace" | "remove" | "drift" | "errors", number>;
+}
+
+export function reportOf(stack: string, entries: Entry[], others: Report["others"]): Report {
+  const resources = entries.filter(
+    (one) => one.action !== "none" || one.drift.length + one.errors.length + one.notes.length > 0,
+  );
+  const count = (action: string): number =>
+    resources.flatMap((one) => one.changes).filter((one) => one.action === action).length;
+  const summary = {
+    add: count("add"),
+    change: count("change"),
+    replace: count("replace"),
+    remove: count("remove"),
+    drift: resources.flatMap((one) => one.drift).length,
+    errors: resources.flatMap((one) => one.errors).length,
+  };
+  return { formatVersion: 1, stack, resources, others, summary };
+}
+
+export function isClean({ resources, others }: Report): boolean {
+  return resources.length + others.length === 0;
+}
+
+export function exitCodeOf(report: Report, detailed: boolean): number {
+  return report.summary.errors > 0 ? 1 : detailed && !isClean(report) ? 2 : 0;
+}

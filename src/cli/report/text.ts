@@ -1,0 +1,39 @@
+import { sectionsOf, summaryOf, Tone } from "./lines";
+import { Report } from "./model";
+
+const CODES: Record<Tone | "bold", string> = {
+  added: "32",
+  removed: "31",
+  changed: "33",
+  faint: "36",
+  error: "1;31",
+  bold: "1",
+  plain: "",
+};
+
+/** Spells out the characters with which text from a cluster could steer a terminal, or reorder a line. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** As `printable`, for what has to stay on one line. */
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", "\\n");
+}
+
+export function toText(report: Report, colour: boolean): string {
+  const paint = (text: string, tone: keyof typeof CODES): string =>
+    colour && CODES[tone] ? `\x1b[${CODES[tone]}m${oneLine(text)}\x1b[0m` : oneLine(text);
+  const paragraphs = sectionsOf(report).flatMap(({ heading, blocks }) => [
+    `${paint(heading, "bold")}\n${"=".repeat(heading.length)}`,
+    ...blocks.map(({ title, lines }) =>
+      [paint(title, "bold"), ...lines.map(({ text, tone, depth }) => "  ".repeat(depth + 1) + paint(text, tone))].join(
+        "\n",
+      ),
+    ),
+  ]);
+  return `${[...paragraphs, paint(summaryOf(report), "bold")].join("\n\n")}\n`;
+}

@@ -1,0 +1,81 @@
+import { resolve } from "node:path";
+import { readJsonFile, Stack } from "./stack";
+import { fail, InputError } from "../../errors";
+import { readUserFile } from "../../files";
+import { StartOptions } from "../../process";
+import { at, Json } from "../json";
+import { Outcome, Workspace } from "../workspace";
+
+const NEEDED: StartOptions = { neededFor: "to plan the stack" };
+
+/** Terraform or OpenTofu, in a stack's folder. Nothing here writes the state. */
+export class Terraform {
+  /** The program that CDKTF would run, or else OpenTofu. */
+  static async find(stack: Stack, workspace: Workspace): Promise<Terraform> {
+    const named = process.env.TERRAFORM_BINARY_NAME;
+    const attempt = async (program: string): Promise<Terraform> => {
+      await workspace.run(program, ["version"], { ...NEEDED, env: { CHECKPOINT_DISABLE: "1" } });
+      return new Terraform(program, stack, workspace);
+    };
+    return attempt(named || "terraform").catch((error) => {
+      if (named || !(error instanceof InputError)) throw error;
+      return attempt("tofu").catch(() => Promise.reject(error));
+    });
+  }
+
+  private constructor(
+    private readonly program: string,
+    readonly stack: Stack,
+    readonly workspace: Workspace,
+  ) {}
+
+  async plan(args: string[]): Promise<Json> {
+    const file = this.workspace.path("plan");
+    // With no lock, a preview neither waits for a deploy nor holds one up.
+    await this.initialized(["plan", "-no-color", "-input=false", "-lock=false", `-out=${file}`, ...args]);
+    return this.show(file);
+  }
+
+  async savedPlan(path: string): Promise<Json> {
+    const isZip = readUserFile(path, "--plan").toString("latin1", 0, 2) === "PK";
+    const plan = isZip ? await this.show(resolve(path)) : readJsonFile(path);
+    if (!at(plan, "planned_values") || at(plan, "errored")) {
+      fail(`--plan "${path}" is not a complete plan`, `pass a file from ${this.program} plan -out, or its show -json`);
+    }
+    return plan;
+  }
+
+  async state(): Promise<Json> {
+    return JSON.parse((await this.initialized(["state", "pull"])).trim() || "{}");
+  }
+
+  run(args: string[], options: Partial<StartOptions> = {}): Promise<Outcome> {
+    return this.workspace.run(this.program, args, { ...NEEDED, cwd: this.stack.folder, ...options });
+  }
+
+  private async show(file: string): Promise<Json> {
+    return JSON.parse(await this.initialized(["show", "-no-color", "-json", file]));
+  }
+
+  /** Runs a command that must succeed, after `init` if it asks for that. */
+  private async initialized(args: string[]): Promise<string> {
+    const first = await this.run(args);
+    if (first.ok || !/(terraform|tofu)\s+init|Failed to load plugin schemas/.test(first.stderr)) {
+      return this.check(args[0], first);
+    }
+    this.check("init", await this.run(["init", "-no-color", "-input=false"]));
+    return this.check(args[0], await this.run(args));
+  }
+
+  private check(command: string, { ok, stdout, stderr }: Outcome): string {
+    if (ok) return stdout;
+    fail(`${this.program} ${command} failed: ${firstError(stderr)}`, `run it in ${this.stack.folder} to see more`);
+  }
+}
+
+/** The first error, without the indented excerpt of the configuration, which may hold a secret. */
+function firstError(stderr: string): string {
+  const [error] = stderr.split(/^Error: /m).slice(stderr.includes("Error: ") ? 1 : 0);
+  const [title, ...details] = error.split("\n").filter((line) => /^\S/.test(line) && !/^\d+: /.test(line));
+  return [title, details.join(" ").replace(/\.$/, "")].filter(Boolean).join(": ");
+}
