@@ -75,7 +75,10 @@ export class Registry {
 
   /** Replaces the stored bytes of an archive, as a failing disk would. */
   damage(digest: string, content: Buffer): void {
-    writeFileSync(join(this.folder, "data/docker/registry/v2/blobs/sha256", digest.slice(0, 2), digest, "data"), content);
+    writeFileSync(
+      join(this.folder, "data/docker/registry/v2/blobs/sha256", digest.slice(0, 2), digest, "data"),
+      content,
+    );
   }
 
   rotatePassword(): void {

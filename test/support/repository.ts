@@ -81,6 +81,12 @@ export class Repository {
     writeFileSync(join(this.folder, "charts", file), content);
   }
 
+  /** Replaces the index with one entry, whose archive is somewhere else. */
+  link(name: string, version: string, url: string): void {
+    const entries = { [name]: [{ apiVersion: "v2", name, version, urls: [url] }] };
+    this.put("index.yaml", JSON.stringify({ apiVersion: "v1", entries }));
+  }
+
   behave(behaviour: Behaviour): void {
     writeFileSync(join(this.folder, "behaviour.json"), JSON.stringify(behaviour));
   }

@@ -31,13 +31,16 @@ export function basicAuth({ username, password }: Credentials): string {
   return Buffer.from(`${username}:${password}`).toString("base64");
 }
 
-/** Helm's output without these logins, and without the parts of URLs that carry others. A server may echo either. */
-export function redact(output: string, logins: readonly Credentials[]): string {
-  const secrets = logins.flatMap((login) => {
-    const { password } = login;
-    return [basicAuth(login), JSON.stringify(password).slice(1, -1), encodeURIComponent(password), password];
-  });
-  return secrets
+/** Helm's output without this login, and without the parts of URLs that carry others. A server may echo either. */
+export function redact(output: string, { username = "", password = "" }: Partial<Credentials> = {}): string {
+  // Some services take their token as the user name.
+  const spellings = [password, username].flatMap((one) => [
+    JSON.stringify(one).slice(1, -1),
+    encodeURIComponent(one),
+    one,
+  ]);
+  return [password && basicAuth({ username, password }), ...spellings]
+    .filter(Boolean)
     .reduce((text, secret) => text.replaceAll(secret, "***"), output)
     .replace(/(:\/\/)[^\s/"]*@/g, "$1")
     .replace(/(:\/\/[^\s?"]*)\?[^\s"]*/g, "$1");

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { notice } from "./notice";
 import { userFolder } from "./settings";
+import { errorCode } from "../../errors";
 import { isMap } from "../../values/value";
 import { parseYaml } from "../../yaml";
 
@@ -23,12 +25,13 @@ export function helmRepositories(): HelmRepository[] {
     const entries = isMap(list) && Array.isArray(list.repositories) ? list.repositories.filter(isMap) : [];
     return entries.map((entry) => ({
       ...entry,
-      name: String(entry.name),
+      name: String(entry.name ?? ""),
       url: String(entry.url),
       username: String(entry.username ?? ""),
       password: String(entry.password ?? ""),
     }));
-  } catch {
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") notice(`going on without the logins of helm repo add: ${errorCode(error)}`);
     return [];
   }
 }

@@ -93,7 +93,7 @@ function parseJson(text: string, path: string): unknown {
 }
 
 function checkEntry(raw: unknown, place: string): LockEntry {
-  const field = (name: keyof LockEntry, shape: RegExp = /\S/): string => {
+  const field = (name: keyof LockEntry, shape: RegExp = /^\S(.*\S)?$/): string => {
     const value = isMap(raw) ? raw[name] : undefined;
     return typeof value === "string" && shape.test(value) ? value : fail(`${place} has no valid ${name}`, REPAIR);
   };

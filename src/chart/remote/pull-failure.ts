@@ -15,7 +15,7 @@ export function pullFailed(request: ChartRequest, version: string, failure: Pull
     const fix = "check the server and your proxy, or raise SAFE_HELM_FETCH_TIMEOUT";
     cannotFetch(request, version, `no answer within ${seconds} s`, fix);
   }
-  const reason = reasonIn(failure.output);
+  const reason = reasonIn(failure.output) || "helm ended without a message";
   return cannotFetch(request, version, reason, fixFor(reason, request));
 }
 

@@ -81,7 +81,7 @@ function fromRegistry(
     HELM_REGISTRY_CONFIG: scratch.secretFile({ auths: { [key]: { auth: basicAuth(credentials) } } }),
   };
   const failure = helm(["pull", `${repository}/${name}`, ...flags, ...transport.flat()], env ?? {});
-  return failure && { ...failure, output: redact(failure.output, credentials ? [credentials] : []) };
+  return failure && { ...failure, output: redact(failure.output, credentials) };
 }
 
 function fromRepository(
@@ -97,11 +97,13 @@ function fromRepository(
   const given = { ...(query && { url }), ...credentials, ...(access.caFile && { caFile: resolve(access.caFile) }) };
   const attempt = (entry: HelmRepository): PullFailure | undefined => {
     const env = { HELM_REPOSITORY_CONFIG: scratch.secretFile({ repositories: [entry] }) };
-    if (indexes.has(url)) writeFileSync(index, indexes.get(url)!);
+    // What a repository lists can depend on who asks.
+    const key = JSON.stringify([url, entry.username]);
+    if (indexes.has(key)) writeFileSync(index, indexes.get(key)!);
     // Most versions of Helm 3 exit with 0 when an update fails.
-    const updateFailure = indexes.has(url) ? undefined : helm(["repo", "update"], env, index);
+    const updateFailure = indexes.has(key) ? undefined : helm(["repo", "update"], env, index);
     const failure = updateFailure ?? helm(["pull", `${ENTRY}/${name}`, ...flags], env);
-    if (!failure) indexes.set(url, readFileSync(index));
+    if (!failure) indexes.set(key, readFileSync(index));
     return failure;
   };
 
@@ -111,8 +113,7 @@ function fromRepository(
     const entry: HelmRepository = { ...own, ...given, name: ENTRY };
     const failure = attempt(entry);
     if (!failure) return undefined;
-    const { username = "", password } = entry;
-    first ??= { ...failure, output: redact(failure.output, password ? [{ username, password }] : []) };
+    first ??= { ...failure, output: redact(failure.output, entry) };
     if (failure.timedOut) break;
   }
   return first;

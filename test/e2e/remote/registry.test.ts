@@ -48,7 +48,9 @@ for (const [name, helm] of HELMS) {
       const user = new User(helm);
       registry.damage(await registry.publish("half", "1.0.0"), packagedChart("half", "1.0.0").subarray(0, 100));
       expect(user.failure(chart("half", "1.0.0"))).toMatch(/could not be fetched: .*; the download was cut short/);
-      expect(user.failure(chart("half", "2.0.0"))).toMatch(/not found; check the URL, the chart's name and its version/);
+      expect(user.failure(chart("half", "2.0.0"))).toMatch(
+        /not found; check the URL, the chart's name and its version/,
+      );
       // Helm 3.19 goes on without TLS by itself.
       if (name === "Helm 4") expect(user.failure(chart("half", "1.0.0", false))).toContain("; set plainHttp if it has");
       expect(user.locked).toEqual([]);
@@ -87,12 +89,17 @@ for (const [name, helm] of HELMS) {
       expect([wrong, ...notices].join()).not.toContain("s3cret");
     });
 
-    test("the login comes from helm registry login", async () => {
+    test("the login comes from helm registry login, also where a repository's index points here", async () => {
       const user = new User(helm);
-      expect(user.failure(web())).toContain("log in with helm registry login");
+      expect(user.failure(web())).toMatch(/basic credential not found; .* log in with helm registry login/);
       const flags = [`--ca-file=${registry.caFile}`, `--username=${USERNAME}`, "--password-stdin"];
       await exec("helm", ["registry", "login", registry.host, ...flags], { env: user.env, input: PASSWORD });
       expect(staged(user.synth(web()))).toEqual(["1.0.0 first"]);
+
+      const repository = await Repository.start();
+      repository.link("web", "1.0.0", `${registry.url}/web:1.0.0`);
+      const linked = ChartSource.fromRepository({ url: repository.url, name: "web", version: "^1.0.0" });
+      expect(staged(user.synth(linked, { SSL_CERT_FILE: registry.caFile }))).toEqual(["1.0.0 first"]);
     });
   });
 }

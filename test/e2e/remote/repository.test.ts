@@ -54,9 +54,11 @@ describe.each(HELMS)("%s", (_, helm) => {
     chmodSync(join(spy, "helm"), 0o755);
     const env = { PATH: [spy, helm.bin].join(delimiter), HELM_DEBUG: "true", WHO: USERNAME, SECRET: `${PASSWORD}\n` };
 
-    expect(user.failure(web())).toMatch(/401 Unauthorized.*; check the username and password, or log in with helm repo/);
+    expect(user.failure(web())).toMatch(
+      /401 Unauthorized.*; check the username and password, or log in with helm repo/,
+    );
     const wrong = user.failure(web({ username: USERNAME, password: "wrong s3cret" }), env);
-    expect(wrong).toContain("401 Unauthorized robot:***;");
+    expect(wrong).toContain("401 Unauthorized ***:***;");
     expect(staged(user.synth(web({ username: USERNAME, password: PASSWORD }), env))).toEqual(["1.0.0 first"]);
     user.emptyCache();
     expect(staged(user.synth(web({ usernameEnv: "WHO", passwordEnv: "SECRET" }), env))).toEqual(["1.0.0 first"]);
@@ -64,6 +66,15 @@ describe.each(HELMS)("%s", (_, helm) => {
     expect(readFileSync(join(spy, "helm.log"), "utf8")).toContain("pull");
     expect(filesWithSecret(LOGIN, spy, user.folder, user.env.HOME!, user.env.TMPDIR!)).toEqual([]);
     expect([wrong, ...notices].join()).not.toContain("s3cret");
+  });
+
+  test("an index may point to another server, which does not get the login", async () => {
+    const front = await Repository.start({ login: LOGIN });
+    front.link("web", "1.0.0", `${repository.url}/web-1.0.0.tgz`);
+    const chart = web({ url: front.url, username: USERNAME, password: PASSWORD });
+    expect(staged(new User(helm).synth(chart))).toEqual(["1.0.0 first"]);
+    repository.behave({ login: LOGIN });
+    expect(new User(helm).failure(chart)).toContain("web-1.0.0.tgz : 401 Unauthorized");
   });
 
   test("a token in the URL's query is sent, and kept out of the lock and the messages", () => {
@@ -108,6 +119,7 @@ describe.each(HELMS)("%s", (_, helm) => {
       expect(staged(user.synth(web(), env))).toEqual(["1.0.0 first"]);
       expect(readFileSync(list, "utf8")).toBe(content);
     }
+    expect(notices.at(-1)).toContain(`going on without the logins of helm repo add: ${list} is not valid YAML`);
   });
 
   test("a download that is cut short is refused, and leaves nothing behind", async () => {
@@ -161,4 +173,11 @@ describe.each(HELMS)("%s", (_, helm) => {
     const url = repository.url.replace("charts", "chart");
     expect(new User(helm).failure(web({ url }))).toMatch(/index.yaml : 404 Not Found; check the URL/);
   });
+});
+
+test("Helm gets the user's proxy and certificate settings", () => {
+  const spy = tempFolder({ helm: '#!/bin/sh\necho "Error: $HTTPS_PROXY $SSL_CERT_FILE"\nexit 1\n' });
+  chmodSync(join(spy, "helm"), 0o755);
+  const env = { PATH: spy, HTTPS_PROXY: repository.url, SSL_CERT_FILE: "company.pem" };
+  expect(new User().failure(web(), env)).toContain(`${repository.url} company.pem`);
 });
