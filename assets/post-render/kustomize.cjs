@@ -72,12 +72,21 @@ function build(folder) {
     } catch (error) {
       if (!(error instanceof ProgramError)) throw error;
       if (error.outcome === "missing") continue;
-      // What follows these words is a piece of a manifest or of a patch.
-      const reason = error.message.replace(/(:? node contents:|, value:|\bvalue: ?\{| map\[).*/s, "");
-      throw new ProgramError(reason.replace(/^it/, `${program} ${command}`), error.outcome);
+      throw new ProgramError(withoutContent(error.message).replace(/^it/, `${program} ${command}`), error.outcome);
     }
   }
   throw new Error("patches need kustomize or kubectl, and neither is on PATH; install one where Terraform runs");
+}
+
+/**
+ * Kustomize quotes pieces of manifests and patches in its errors, even whole Secrets.
+ * @param {string} message
+ * @returns {string}
+ */
+function withoutContent(message) {
+  return message
+    .replace(/map\[string\]interface \{\}.*: (?=yaml: |json: )/s, "")
+    .replace(/(:? node contents:|[:,] value:| in object \{| `[^`]*` into |map\[[^\]]*(:|\]interface)).*/s, "");
 }
 
 /**

@@ -10,8 +10,11 @@ const yaml = require(path.join(__dirname, "js-yaml.cjs"));
 const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const NUMBER_LIKE = /^[-+]?(0[xob][\da-f_]+|\.?\d[\d_]*\.?[\d_]*(e[-+]?\d+)?)$/i;
-// JSON leaves these raw, and YAML refuses them or takes them for line breaks.
-const NOT_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+// JSON leaves these raw, and YAML takes them for line breaks or marks.
+const NOT_YAML = /[\u2028\u2029\ufeff]/g;
+// However these are written, Kustomize fails on them or turns them into a space.
+const UNSUPPORTED = /[\x7f-\x9f\ufffe\uffff]/;
+const LOCAL_CONFIG = "config.kubernetes.io/local-config";
 
 const SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
   implicit: [
@@ -46,7 +49,10 @@ function toJson(value) {
     const entries = Object.entries(value).filter(([, item]) => item !== undefined);
     return `{${entries.map(([key, item]) => `${toJson(key)}: ${toJson(item)}`).join(", ")}}`;
   }
-  return JSON.stringify(value).replace(NOT_YAML, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  if (typeof value === "string" && UNSUPPORTED.test(value)) {
+    throw new Error("a manifest or a patch holds a control character that Kustomize cannot keep; encode it as base64");
+  }
+  return JSON.stringify(value).replace(NOT_YAML, (one) => `\\u${one.charCodeAt(0).toString(16)}`);
 }
 
 /**
@@ -64,15 +70,34 @@ function readManifests(manifests, namespace) {
     .flatMap((document) => {
       const parsed = parse(document);
       if (parsed === undefined) return [document];
-      if (parsed === null) return [];
-      for (const object of /List$/.test(parsed.kind) && Array.isArray(parsed.items) ? parsed.items : [parsed]) {
-        if (!object?.metadata) continue;
-        if (namespace && !object.metadata.namespace) object.metadata = { ...object.metadata, namespace };
+      // Kustomize would move a list's items to the end.
+      const isList = /List$/.test(parsed?.kind) && parsed.items !== undefined;
+      const found = [isList ? parsed.items : parsed].flat().filter((object) => object !== null);
+      for (const object of found.filter((one) => one.metadata)) {
+        object.metadata = prepared(object.metadata, namespace);
         objects.push({ kind: String(object.kind), name: String(object.metadata.name) });
       }
-      return [toJson(parsed)];
+      return found.map(toJson);
     });
   return { text: documents.map((document) => `---\n${document}\n`).join(""), objects };
+}
+
+/**
+ * @param {any} metadata
+ * @param {string | undefined} namespace
+ * @returns {object}
+ */
+function prepared(metadata, namespace) {
+  const annotations = Object.entries(metadata.annotations ?? {});
+  if (annotations.some(([key, value]) => key === LOCAL_CONFIG && String(value) !== "false")) {
+    throw new Error(`Kustomize would drop ${metadata.name}, which has the annotation ${LOCAL_CONFIG}; remove that`);
+  }
+  return {
+    ...metadata,
+    namespace: metadata.namespace || namespace,
+    // The API server reads an annotation without a value as "", and Kustomize as "null".
+    annotations: metadata.annotations && Object.fromEntries(annotations.map(([key, value]) => [key, value ?? ""])),
+  };
 }
 
 /**

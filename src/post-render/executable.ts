@@ -52,7 +52,8 @@ export function executableStep(
 }
 
 function checkArguments(args: readonly string[], prop: string): Value {
-  const checked = normalize(args, prop);
+  // Leaving out an undefined argument would shift the others.
+  const checked = normalize(Array.isArray(args) ? args.map((arg) => arg ?? null) : args, prop);
   if (checked instanceof Deferred && typeof args === "object") return checked;
   if (!Array.isArray(checked)) fail(`${prop} is not a list`, "pass one string for each argument");
   checked.forEach((arg, index) => {
@@ -71,7 +72,7 @@ function checkArguments(args: readonly string[], prop: string): Value {
 
 function readBundle(program: string, paths: readonly string[], prop: string): Bundle {
   const isScript = /[\\/]/.test(program) || (existsSync(program) && statSync(program).isFile());
-  if (!isScript && /\s/.test(program)) {
+  if (!existsSync(program) && /^[^\\/]*\s/.test(program)) {
     fail(`${prop} "${program}" is run through no shell`, "pass the program alone, and its arguments in args");
   }
   const script = isScript ? [program] : [];
@@ -84,15 +85,23 @@ function readBundle(program: string, paths: readonly string[], prop: string): Bu
   const runs = (path: string): boolean =>
     script.includes(path) || files.get(nameOf(path))!.toString("latin1", 0, 2) === "#!" || hasRunBit(path);
   const executables = [...new Set(found.filter(runs).map(nameOf))].sort(compare);
-  if (isScript && /^#![^\n]*\r\n/.test(files.get(nameOf(program))!.toString("latin1", 0, 512))) {
-    fail(`${prop} "${program}" has Windows line endings, so its #! line cannot work`, "save it with LF line endings");
-  }
+  if (isScript) checkFirstLine(files.get(nameOf(program))!, `${prop} "${program}"`);
   return {
     files,
     executables,
     program: isScript ? `./${nameOf(program)}` : program,
     name: `post-render/${shortHash(JSON.stringify([digestOf(files), executables]))}`,
   };
+}
+
+function checkFirstLine(script: Buffer, label: string): void {
+  const start = script.toString("latin1", 0, 512);
+  if (/^(\xef\xbb\xbf#!|\xff\xfe#|\xfe\xff.#)/.test(start)) {
+    fail(`${label} starts with a byte order mark, so its #! line cannot work`, "save it as UTF-8 without one");
+  }
+  if (/^#![^\n]*\r\n/.test(start)) {
+    fail(`${label} has Windows line endings, so its #! line cannot work`, "save it with LF line endings");
+  }
 }
 
 function hasRunBit(path: string): boolean {

@@ -12,7 +12,6 @@ const OUTLINES: ReadonlyMap<string, RegExp | ((text: string) => boolean)> = new 
     "date-time": new RegExp(`^(${DATE}|${TIME})`),
     hostname: /^[a-z\d]([a-z\d.-]*[a-z\d.])?$/i,
     email: /.@./s,
-    "idn-email": /.@./s,
     ipv4: (text: string) => isIPv4(text) || (isIPv6(text) && text.includes(".")),
     ipv6: isIPv6,
     uri: URI,

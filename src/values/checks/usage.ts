@@ -9,7 +9,8 @@ const VALUES_PATH: string = String.raw`\.Values((?:\.\w+)+)`;
 const SERIALIZER: string = String.raw`(?:toYaml|to(?:Pretty|Raw)?Json|toToml)`;
 /** The ways in which a template takes every key of a map, whatever it is. */
 const TAKEN_WHOLE: RegExp[] = [
-  String.raw`(?:${SERIALIZER}|"value"|\bomit|\bkeys|\bindex|\bget|\bhasKey)[\s(]+[$\w.]*?${VALUES_PATH}`,
+  String.raw`(?:${SERIALIZER}|"value"|\bomit|\bkeys)[\s(]+[$\w.]*?${VALUES_PATH}`,
+  String.raw`\b(?:index|get|hasKey)\s+[$\w.]*?${VALUES_PATH}\s+[$.(]`,
   String.raw`\brange\s+(?:\$\w+\s*(?:,\s*\$\w+\s*)?:=)?[\s(]*[$\w.]*?${VALUES_PATH}`,
   String.raw`${VALUES_PATH}[\s)]*\|\s*${SERIALIZER}`,
   String.raw`\bwith\s+[$\w.]*?${VALUES_PATH}[^{}]*\}\}[^{]*\{\{[^{}]*?(?:${SERIALIZER} \.|\. \| ${SERIALIZER}|range [^{}]*:= \.)[\s)|}]`,

@@ -1,0 +1,149 @@
+import { join } from "node:path";
+import { deployment, documents, pathWith } from "./support";
+import { PostRenderer } from "../../../src";
+import { Patch, PatchOptions } from "../../../src/post-render/patch";
+import { parseYaml } from "../../../src/yaml";
+import { pinnedTools } from "../../../testbed/tools";
+import { runChain } from "../../unit/post-render/run-chain";
+
+const MANIFESTS = documents(
+  { apiVersion: "v1", kind: "Secret", metadata: { name: "z", namespace: "default" }, stringData: { p: "hunter2" } },
+  deployment("web.a", { tier: "front" }),
+  deployment("web-a"),
+  { apiVersion: "v1", kind: "Namespace", metadata: { name: "last" } },
+);
+const MARK = { metadata: { annotations: { marked: "yes" } } };
+
+function run(patches: Patch[], options?: PatchOptions, programs = ["kustomize"]) {
+  const PATH = pathWith(...programs.map((program) => join(pinnedTools().bin, program)));
+  return runChain([PostRenderer.fromPatches(patches, options)], MANIFESTS, { env: { PATH } });
+}
+
+async function objects(...args: Parameters<typeof run>): Promise<any[]> {
+  const { code, stdout, output } = await run(...args);
+  if (code !== 0) throw new Error(output);
+  return parseYaml(stdout, "output");
+}
+
+async function failure(...args: Parameters<typeof run>): Promise<string> {
+  const { code, stdout, output } = await run(...args);
+  expect([code, stdout]).toEqual([1, ""]);
+  return output;
+}
+
+test.each([
+  [{ name: "web.a" }, ["web.a"]],
+  [{ kind: "Deployment", group: "apps" }, ["web.a", "web-a"]],
+  [{ kind: "Deployment", labelSelector: "tier notin (front)" }, ["web-a"]],
+  [{ namespace: "apps" }, ["web.a", "web-a"]],
+  [{ namespace: "default" }, ["z"]],
+  [{}, ["z", "web.a", "web-a", "last"]],
+])("the target %j selects %j", async (target, names) => {
+  const patched = await objects([{ target, patch: MARK }]);
+  expect(patched.filter((one) => one.metadata.annotations?.marked).map((one) => one.metadata.name)).toEqual(names);
+});
+
+test("kubectl stands in for kustomize, and both keep Helm's order", async () => {
+  const args: [Patch[], PatchOptions] = [[{ target: { kind: "Secret" }, patch: MARK }], { commonLabels: { a: "b" } }];
+  const patched = await objects(...args, ["kubectl"]);
+  expect(patched.map((one) => one.metadata.name)).toEqual(["z", "web.a", "web-a", "last"]);
+  expect(patched[0].metadata).toMatchObject({ ...MARK.metadata, labels: { a: "b" } });
+  expect(patched).toEqual(await objects(...args));
+});
+
+test("with neither on PATH, the error says what to install", async () => {
+  expect(await failure([], {}, [])).toContain("patches need kustomize or kubectl, and neither is on PATH");
+});
+
+test("a target is matched against what the earlier patches made", async () => {
+  const relabel = { target: { name: "web-a" }, patch: { metadata: { labels: { tier: "back" } } } };
+  const byLabel = { target: { labelSelector: "tier=back" }, patch: MARK };
+  const remove = { target: { name: "web-a" }, patch: { $patch: "delete" } };
+
+  expect((await objects([relabel, byLabel, remove])).map((one) => one.metadata.name)).toEqual(["z", "web.a", "last"]);
+  expect(await failure([byLabel, relabel])).toContain("patches[0] matches no object");
+  expect(await failure([remove, relabel])).toMatch(/failed: patches\[1\] matches no object/);
+});
+
+test("a patch that matches but changes nothing is no fault", async () => {
+  const patched = await objects([{ target: { name: "z" }, patch: { stringData: { p: "hunter2" } } }]);
+  expect(patched).toEqual(parseYaml(MANIFESTS, "input"));
+});
+
+test("every patch and image that matches nothing is listed", async () => {
+  const output = await failure(
+    [
+      { target: { kind: "Deployment", name: "web" }, patch: MARK },
+      { target: { kind: "Job" }, patch: MARK, optional: true },
+      { target: { annotationSelector: "a=b" }, patch: MARK },
+    ],
+    {
+      images: [
+        { name: "example.com/web", newTag: "2" },
+        { name: "example.com/w.b", newTag: "2" },
+        { name: "absent", newTag: "2", optional: true },
+      ],
+    },
+  );
+  expect(output.match(/\w+\[\d\] matches no \w+/g)).toEqual([
+    "patches[0] matches no object",
+    "patches[2] matches no object",
+    "images[1] matches no image",
+  ]);
+  expect(output).toContain("the chart rendered Deployment/web.a, Deployment/web-a\n");
+});
+
+test("a digest replaces an image's tag", async () => {
+  const digest = `sha256:${"a".repeat(64)}`;
+  const [, web] = await objects([], { images: [{ name: "example.com/sidecar", digest }] });
+  expect(web.spec.template.spec.containers.map((one: any) => one.image)).toEqual([
+    "example.com/web:1.0",
+    `example.com/sidecar@${digest}`,
+  ]);
+});
+
+test.each([
+  [[{ op: "replace", path: "/a/b", value: "hunter2" }], "doc is missing path: /a/b"],
+  [{ stringData: ["hunter2"] }, "expected MappingNode but got SequenceNode"],
+  [{ stringData: { p: { nested: "hunter2" } } }, "expected ScalarNode but got MappingNode"],
+])("the patch %j is named with Kustomize's reason, and no content is shown", async (patch, reason) => {
+  const output = await failure([
+    { target: {}, patch: MARK },
+    { target: { kind: "Secret" }, patch },
+  ]);
+  expect(output).toContain("patches[1] could not be applied: kustomize build ended with exit code 1");
+  expect(output).toContain(reason);
+  expect(output).not.toContain("hunter2");
+});
+
+test.each([
+  ['stringData: {p: hunter2, q: "\\x85"}', "holds a control character that Kustomize cannot keep"],
+  ['stringData: {p: hunter2, q: !custom "\\x7f"}', "yaml: control characters are not allowed"],
+  ["stringData: {p: hunter2", "the manifests could not be read"],
+])("a manifest with %j fails, and its content is not shown", async (line, reason) => {
+  const manifest = `apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n${line}\n`;
+  const { code, output } = await runChain([PostRenderer.fromPatches([])], manifest, {
+    env: { PATH: pinnedTools().bin },
+  });
+  expect([code, output]).toEqual([1, expect.stringContaining(reason)]);
+  expect(output).not.toContain("hunter2");
+});
+
+test("a list's items keep their place, and an object that Kustomize would drop fails the apply", async () => {
+  const map = (name: string, annotations?: object) => ({
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name, annotations },
+  });
+  const render = (...given: object[]) =>
+    runChain([PostRenderer.fromPatches([])], documents(...given), { env: { PATH: pinnedTools().bin } });
+
+  const { stdout } = await render(
+    { kind: "List", items: [map("b"), map("c")] },
+    { kind: "List", items: null },
+    map("a"),
+  );
+  expect(parseYaml(stdout, "output")).toEqual([map("b"), map("c"), map("a")]);
+  const { output } = await render(map("a"), map("b", { "config.kubernetes.io/local-config": "true" }));
+  expect(output).toContain("failed: Kustomize would drop b, which has the annotation");
+});
