@@ -22,14 +22,20 @@ async function runDiff(options: Options, secrets: Secrets): Promise<Report> {
   const workspace = new Workspace();
   const progress = new Progress(process.stderr);
   process.on("exit", () => workspace.closeNow());
+  let interruption: number | undefined;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.once(signal, () => void workspace.close().finally(() => process.exit(128 + constants.signals[signal])));
+    process.on(signal, () => {
+      interruption = 128 + constants.signals[signal];
+      void workspace.close();
+    });
   }
   try {
     return await diff(options, workspace, secrets, progress);
   } finally {
     progress.end();
     await workspace.close();
+    // Whatever came of a run whose programs were stopped means nothing.
+    if (interruption) process.exit(interruption);
   }
 }
 

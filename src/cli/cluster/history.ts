@@ -21,7 +21,7 @@ export async function historyOf(api: Api, storage: string, namespace: string, na
     `/api/v1/namespaces/${encodeURIComponent(namespace)}/${storage}s?labelSelector=${selector}`,
   );
   const revisions = listAt(list, "items").map((item): Revision => {
-    // A later revision rewrites this one's data and status, but its type and name stay with whoever created it.
+    // A later revision rewrites this one's data and status, but its number stays with whoever created it.
     const creator = listAt(item, "metadata", "managedFields").find((entry) =>
       at(entry, "fieldsV1", "f:metadata", "f:labels", "f:version"),
     );

@@ -37,9 +37,14 @@ export async function startProxy(workspace: Workspace, kubeconfig: string, cwd: 
   );
   const errors = text(child.stderr);
   const greeting = await new Promise<string>((resolve) =>
-    child.stdout.once("data", resolve).once("end", () => resolve("")),
+    child.stdout
+      .setEncoding("utf8")
+      .once("data", resolve)
+      .once("end", () => resolve("")),
   );
-  if (!greeting) fail(`kubectl cannot use the connection: ${(await errors).trim()}`, "check the provider's settings");
+  if (!greeting.startsWith("Starting to serve")) {
+    fail(`kubectl cannot use the connection: ${(await errors).trim()}`, "check the provider's settings");
+  }
   const address: RequestOptions = useSocket
     ? { socketPath }
     : { host: "127.0.0.1", port: /:(\d+)\s*$/.exec(greeting)?.[1] };

@@ -3,7 +3,7 @@ import { Connection } from "./connections";
 import { toKubeconfig } from "./kubeconfig";
 import { startProxy } from "./proxy";
 import { fail } from "../../errors";
-import { at, JsonMap, listAt, textAt, writeJson } from "../json";
+import { at, JsonMap, keysOf, listAt, textAt, writeJson } from "../json";
 import { Secrets } from "../mask/secrets";
 import { Workspace } from "../workspace";
 
@@ -36,6 +36,10 @@ export async function openTarget(
   }
   const storage = /^secret/i.test(driver) ? "secret" : "configmap";
   const server = textAt(access.cluster, "server").replace(/\/\/[^/]*@/, "//");
+  // kubectl would ask for a user name.
+  if (keysOf(access.user).length === 0 && server.startsWith("https:")) {
+    fail(`there are no credentials for the cluster at ${server}`, "give the provider some, or pass --kubeconfig");
+  }
   const kubeconfig = workspace.file("kubeconfig", writeJson(toKubeconfig(access)));
   const api = await Api.connect(await startProxy(workspace, kubeconfig, folder), server);
   const overrides = Object.keys(process.env).filter((name) => /^HELM_(KUBE|NAMESPACE|DEBUG)/.test(name));

@@ -18,6 +18,11 @@ export function declaredIn(release: Json, stored: KubeObject, live: KubeObject):
   if (!declared) return stored;
   const object = withMetadata(asStored(declared), { namespace: at(stored, "metadata", "namespace") });
   // Whatever an Argo CD object's externallyManaged fields hold is right.
-  const managed = listAt(release, "config", "argo", "managed") as JsonPath[];
+  const managed = listAt(release, "config", "argo", "externallyManaged").map((pointer) => pathOf(String(pointer)));
   return managed.reduce<Json>((result, path) => put(result, path, at(live, ...path)), object) as KubeObject;
+}
+
+function pathOf(pointer: string): JsonPath {
+  const steps = pointer.split("/").slice(1);
+  return steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~")));
 }

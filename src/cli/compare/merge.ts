@@ -1,6 +1,7 @@
 import { Fields } from "./fields";
 import { isBuiltIn, KubeObject } from "./object";
-import { at, isMap, Json, keysOf, listAt, mapOf, same } from "../json";
+import { covers } from "./restore";
+import { at, isMap, Json, JsonPath, keysOf, listAt, mapOf, same } from "../json";
 
 // Kubernetes drops the keys that a patch of these leaves out, since only one of them may be set.
 const ONE_OF: string[] = ["strategy", "volumes"];
@@ -14,6 +15,22 @@ export function patched(old: KubeObject, next: KubeObject, live: KubeObject, thr
     ? strategic(old, next, live, Fields.of(live), false)
     : mergePatch(old, next, live, threeWay);
   return merged as KubeObject;
+}
+
+/** Stands in for the server: what is declared as it was before keeps the form, and the defaults, that it is stored with. */
+export function settled(merged: Json, old: Json, live: Json, path: JsonPath = []): Json {
+  if (old !== undefined && same(merged, old) && covers(merged, live, path)) return live;
+  if (isMap(merged)) {
+    return mapOf(keysOf(merged), (key) => settled(merged[key], at(old, key), at(live, key), [...path, key]));
+  }
+  if (!Array.isArray(merged)) return merged;
+  return merged.map((item, index) => {
+    const twinIn = (list: Json): Json =>
+      at(item, "name") === undefined
+        ? at(list, index)
+        : listAt(list).find((one) => at(one, "name") === at(item, "name"));
+    return settled(item, twinIn(old), twinIn(live), [...path, index]) ?? item;
+  });
 }
 
 function mergePatch(old: Json, next: Json, live: Json, threeWay: boolean): Json {
@@ -39,10 +56,14 @@ function strategic(old: Json, next: Json, live: Json, fields: Fields, oneOf: boo
 function mergeList(old: Json[], next: Json[], live: Json[], fields: Fields, oneOf: boolean): Json[] {
   const declared = new Set([...old, ...next].map((item) => fields.find(live, item)));
   const others = live.filter((item) => !declared.has(item));
+  // The server orders by the live list, which it edits in place: new items fill the room that deleted ones leave.
+  const surviving = live.filter((item) => others.includes(item) || fields.find(next, item) !== undefined);
+  const added = next.filter((item) => fields.find(live, item) === undefined);
+  const order = [...surviving, ...added].slice(0, live.length);
   const result: Json[] = [];
   for (const item of next) {
     const current = fields.find(live, item);
-    while (others.length > 0 && live.indexOf(others[0]) < live.indexOf(current)) result.push(others.shift());
+    while (others.length > 0 && order.indexOf(others[0]) < order.indexOf(current ?? item)) result.push(others.shift());
     result.push(strategic(fields.find(old, item), item, current, fields.item(current), oneOf));
   }
   return [...result, ...others];

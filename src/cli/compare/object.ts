@@ -33,6 +33,11 @@ export function annotationOf(object: Json, key: string): string {
   return textAt(object, "metadata", "annotations", key);
 }
 
+/** The release that holds an object, as `namespace/name`. */
+export function ownerOf(object: KubeObject): string {
+  return ["namespace", "name"].map((key) => annotationOf(object, `meta.helm.sh/release-${key}`)).join("/");
+}
+
 export function groupOf(object: KubeObject): string {
   return textAt(object, "apiVersion").split("/").at(-2) ?? "";
 }

@@ -132,6 +132,9 @@ export function alter(secret: Json): Json {
   if (typeof secret === "number" || typeof secret === "bigint") return Number(secret) + 1;
   if (typeof secret !== "string" || /^(true|false|null|)$/.test(secret)) return secret;
   // Digits stay digits, with no new leading zero, and hex stays hex.
-  const swapped = secret.replace(/[A-Za-z0-9]/g, (one) => WRAP_AROUND[one] ?? String.fromCharCode(one.charCodeAt(0) + 1));
+  const swapped = secret.replace(
+    /[A-Za-z0-9]/g,
+    (one) => WRAP_AROUND[one] ?? String.fromCharCode(one.charCodeAt(0) + 1),
+  );
   return swapped === secret ? `${secret}x` : swapped;
 }

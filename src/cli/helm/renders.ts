@@ -37,6 +37,10 @@ export async function renderRelease(request: Request): Promise<ReleaseRenders> {
   const { helm, target, resource, inputs, current } = request;
   const [attributes] = inputs;
   const chart = await helm.locate(attributes, target);
+  // Unlike a staged chart, a generated one keeps its file name when its content changes.
+  if (isGenerated(attributes) && !archiveHas(chart, textAt(attributes, "version"))) {
+    throw new RenderError("the stack was synthesized again after this plan was made; plan again");
+  }
   const mayHaveFolder = !current && !attributes.skip_crds && !isGenerated(attributes);
   const folder = mayHaveFolder ? await helm.run(["show", "crds", chart], target.helmEnv) : "";
   const crds = [...request.comingCrds, ...objectsIn(folder.replace(/^(?=apiVersion:)/gm, "---\n"))];
@@ -76,7 +80,7 @@ export async function renderRelease(request: Request): Promise<ReleaseRenders> {
   ]);
   const all = [...planned.objects, ...planned.hooks];
   const variants = Object.entries({ again, unknown, secret }).filter(([, objects]) => objects);
-  const guarded = refusal || (planned.method !== "offline" && hasGuard(chart));
+  const guarded = refusal || (planned.method !== "offline" && archiveHas(chart, GUARD_TEMPLATE));
   return {
     ...planned,
     guard: guarded ? { refusal } : undefined,
@@ -102,15 +106,17 @@ function versionsOf(crd: KubeObject): string[] {
   return served.map((version) => `${group}/${textAt(version, "name")}`).flatMap((one) => [one, `${one}/${kind}`]);
 }
 
-function hasGuard(chart: string): boolean {
-  return statSync(chart).isFile() && gunzipSync(readFileSync(chart)).includes(GUARD_TEMPLATE);
+function archiveHas(chart: string, text: string): boolean {
+  return statSync(chart).isFile() && gunzipSync(readFileSync(chart)).includes(text);
 }
 
 /** By name, or by position where the name is among the things that vary. */
 function twinOf(all: KubeObject[], index: number, others: KubeObject[]): KubeObject | undefined {
+  if (!all[index]) return undefined;
   const key = (object: KubeObject): string =>
     JSON.stringify([object.kind, at(object, "metadata", "namespace"), at(object, "metadata", "name")]);
   return (
-    others.find((other) => key(other) === key(all[index])) ?? (others.length === all.length ? others[index] : undefined)
+    others.filter((other) => key(other) === key(all[index])).at(-1) ??
+    (others.length === all.length ? others[index] : undefined)
   );
 }

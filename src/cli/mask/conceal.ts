@@ -58,8 +58,15 @@ export function conceal(
         return descend(here, (one) => at(one, position));
       };
       const [olds, nexts] = [listAt(old), listAt(next)];
+      // An argument that has gone has nothing to be followed by, so it may be the old form of one that has a secret.
+      const isSuspect = (item: Json): boolean =>
+        "secret" in here && !same(here.secret, here.planned) && !isMap(item) && !nexts.some((one) => same(one, item));
       return [
-        old && olds.map((item, index) => visit(item, nexts[twinOf(olds, index, nexts)], inner(olds, index), hidden)[0]),
+        old &&
+          olds.map(
+            (item, index) =>
+              visit(item, nexts[twinOf(olds, index, nexts)], inner(olds, index), hidden || isSuspect(item))[0],
+          ),
         next &&
           nexts.map((item, index) => visit(olds[twinOf(nexts, index, olds)], item, inner(nexts, index), hidden)[1]),
       ];

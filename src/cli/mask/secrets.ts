@@ -70,8 +70,8 @@ export class Secrets {
         const isText = !/[\ufffd\0-\b]/.test(decoded);
         return isText ? this.mask(decoded, depth - 1) !== decoded : long.some((form) => decoded.includes(form));
       });
-    const plain = long.reduce((masked, form) => masked.replaceAll(form, SENSITIVE), text).replace(words, SENSITIVE);
-    return depth > 0 ? plain.replace(BASE64_RUN, (run) => (holdsSecret(run) ? SENSITIVE : run)) : plain;
+    const rest = depth > 0 ? text.replace(BASE64_RUN, (run) => (holdsSecret(run) ? SENSITIVE : run)) : text;
+    return long.reduce((masked, form) => masked.replaceAll(form, SENSITIVE), rest).replace(words, SENSITIVE);
   }
 }
 

@@ -1,7 +1,7 @@
 import { Context, note, placed, storedObjects } from "./context";
 import { checkCreate, checkOwner, Prediction, predictUpdate, Write } from "./predict";
 import { Revision } from "../cluster/history";
-import { annotationOf, essence, identityOf, isCrd, isKept, KubeObject, stamped } from "../compare/object";
+import { annotationOf, essence, identityOf, isCrd, isKept, KubeObject, ownerOf, stamped } from "../compare/object";
 import { secretsIn } from "../helm/inputs";
 import { hooksOf } from "../helm/render";
 import { ReleaseRenders } from "../helm/renders";
@@ -56,7 +56,11 @@ export async function applyChanges(
 
   const folder = await Promise.all(rendered.crds.map(async (crd) => ((await liveOf(context, crd)) ? [] : [crd])));
   folder.flat().forEach((crd) => effects.set(identityOf(crd), crd));
+  const identities = objects.map(identityOf);
   const written = objects.map(async (object, index): Promise<ObjectChange[]> => {
+    // Helm patches an object that a manifest has twice from its first mention to its last.
+    if (identities.includes(identities[index], index + 1)) return [];
+    const first = stamped(objects[identities.indexOf(identities[index])], name, namespace);
     const [identity, next, live, renders] = [
       identityOf(object),
       stamped(object, name, namespace),
@@ -76,8 +80,9 @@ export async function applyChanges(
       ];
     }
     if (!stored.has(identity) && !mayAdopt) checkOwner(prediction, next, live);
-    const after = await predictUpdate(prediction, stored.get(identity) ?? next, next, live, write);
-    const adopted = stored.has(identity) ? undefined : "it exists, and the release takes it over";
+    const after = await predictUpdate(prediction, stored.get(identity) ?? first, next, live, write);
+    const adopted =
+      stored.has(identity) || ownerOf(live) === ownerOf(next) ? undefined : "it exists, and the release takes it over";
     if (same(essence(live), essence(after)) && !adopted) return [];
     effects.set(identity, after);
     return [
@@ -89,7 +94,7 @@ export async function applyChanges(
       },
     ];
   });
-  const staying = new Set(objects.map(identityOf));
+  const staying = new Set(identities);
   const removed = [...stored.values()]
     .filter((old) => !staying.has(identityOf(old)))
     .map((old) => liveOf(context, old).then((live) => removal(context, old, live, isKept(live))));

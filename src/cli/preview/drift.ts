@@ -53,7 +53,9 @@ export async function findDrift(context: Context, history: Revision[], taint: Ta
     if (holder && holder !== at(current.content(), "name") && annotationOf(live, "cdktf-safe-helm/owner")) return [];
     const restored = await undone(context, declaredIn(current.content(), object, live), live);
     const other = attempted?.get(identity);
-    if (!restored || (other && !(await undone(context, declaredIn(history[0].content(), other, live), live)))) return [];
+    if (!restored || (other && !(await undone(context, declaredIn(history[0].content(), other, live), live)))) {
+      return [];
+    }
     const renders = await taint(object);
     const [shown] = conceal(essence(restored.object), undefined, renders, context.secrets);
     const fix = await undoEdit(context, live, restored, shown);

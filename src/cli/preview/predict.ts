@@ -1,8 +1,7 @@
 import { Context, crdsIn, note } from "./context";
 import { DryRun } from "../cluster/api";
-import { patched } from "../compare/merge";
-import { annotationOf, definedType, isCrd, KubeObject, nameOf, namespaceOf, typeOf } from "../compare/object";
-import { covers } from "../compare/restore";
+import { patched, settled } from "../compare/merge";
+import { definedType, isCrd, KubeObject, nameOf, namespaceOf, ownerOf, typeOf } from "../compare/object";
 import { at, leavesOf, same, textAt } from "../json";
 import { PLACEHOLDERS } from "../terraform/scope";
 
@@ -35,7 +34,7 @@ export async function predictUpdate(
   const merged = patched(old, next, live, write !== "patch");
   if (write !== "force" && same(merged, live)) return live;
   const stored = await dryRun(prediction, write === "force" ? next : merged, live);
-  return stored ?? (same(old, next) && covers(next, live) ? live : merged);
+  return stored ?? (settled(merged, old, live) as KubeObject);
 }
 
 /** Reports whatever the cluster would have against a new object. */
@@ -45,8 +44,6 @@ export async function checkCreate(prediction: Prediction, next: KubeObject): Pro
 
 /** Reports an object that is in Helm's way, as it belongs to no release or to another. */
 export function checkOwner({ context }: Prediction, next: KubeObject, live: KubeObject): void {
-  const ownerOf = (object: KubeObject): string =>
-    `${annotationOf(object, "meta.helm.sh/release-namespace")}/${annotationOf(object, "meta.helm.sh/release-name")}`;
   if (ownerOf(live) === ownerOf(next)) return;
   const what = `${next.kind} ${nameOf(next)} already exists and belongs to`;
   const isChanging = context.plan.resources.some(

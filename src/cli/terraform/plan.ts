@@ -110,7 +110,7 @@ export function withoutIndexes(address: string): string {
 }
 
 function actionOf(actions: Json[]): Action {
-  if (actions.length > 1) return "replace";
+  if (actions.length > 1) return actions.includes("delete") ? "replace" : "create";
   return (["create", "update", "delete", "forget"] as const).find((action) => action === actions[0]) ?? "none";
 }
 
