@@ -1,10 +1,6 @@
-import { Postcondition } from "cdktf";
-import { CASCADE_FINALIZER } from "./cascade";
-import { KEPT, Leftovers } from "./leftovers";
 import { isWithin } from "./ownership";
 import { shortHash } from "../hash";
 import { KubeObject } from "../objects/object";
-import { encodeText } from "../terraform/encode";
 import { expression } from "../terraform/expression";
 import { maskTokens } from "../terraform/tokens";
 import { toJson } from "../values/serialize";
@@ -49,26 +45,4 @@ export function withLiveValues(object: KubeObject, managed: readonly Path[], liv
 function declaredOf(managed: readonly Path[], object: KubeObject): Path[] {
   const isInner = (path: Path): boolean => managed.some((outer) => outer.length < path.length && isWithin(path, outer));
   return managed.filter((path) => !isInner(path) && valueAt(object, path) !== undefined);
-}
-
-/** Conditions that the object at the Terraform expression `root` has none of these fields. */
-export function fieldConditions({ fields }: Leftovers, root: string): Postcondition[] {
-  return fields.map(({ path, message }) => ({
-    condition: `\${try(${showPath(root, path)}, null) == null}`,
-    errorMessage: encodeText(message),
-  }));
-}
-
-/** As `fieldConditions`, for the cascade finalizer. */
-export function finalizerConditions({ finalizers }: Leftovers, root: string): Postcondition[] {
-  if (!finalizers) return [];
-  const select = (not: string): string =>
-    `try([for f in ${showPath(root, finalizers.path)} : f if ${not}startswith(f, "${CASCADE_FINALIZER}")], [])`;
-  const kept = expression(() => `jsonencode(${select("!")})`);
-  return [
-    {
-      condition: `\${length(${select("")}) == 0}`,
-      errorMessage: encodeText(finalizers.message.replace(KEPT, () => kept)),
-    },
-  ];
 }

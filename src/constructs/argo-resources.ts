@@ -2,16 +2,10 @@ import { Release } from "@cdktf/provider-helm/lib/release";
 import type * as DataModule from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct } from "constructs";
-import { CASCADE_FINALIZER } from "../argo/cascade";
+import { fieldConditions, finalizerConditions } from "../argo/conditions";
 import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/delivery";
-import { KEPT } from "../argo/leftovers";
-import {
-  controllerFields,
-  fieldConditions,
-  finalizerConditions,
-  withLiveValues,
-  withOpenControllerFields,
-} from "../argo/manifest";
+import { controllerFields, withLiveValues, withOpenControllerFields } from "../argo/manifest";
+import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
 import { objectsRelease } from "../objects/helm";
 import { manifestResource } from "../objects/manifest";
@@ -25,20 +19,20 @@ import { showPath } from "../values/value";
 
 /** An Argo CD object as a `kubernetes_manifest`. */
 export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {
-  const { object, managed, leftovers, waitFor } = deliverable;
+  const { object, managed, waitFor } = deliverable;
   const live = options.adoptExisting ? liveObject(scope, object, options) : undefined;
   const waits = waitFor !== undefined;
   const open = withOpenControllerFields(object, managed, waits);
   const timeout = `${options.timeout ?? DEFAULT_TIMEOUT}s`;
-  const conditions = [...fieldConditions(leftovers, "self.object"), ...finalizerConditions(leftovers, "self.object")];
+  const conditions = [...fieldConditions(deliverable), ...finalizerConditions(deliverable, "self.object")];
   return manifestResource(scope, "Default", live ? withLiveValues(open, managed, live) : open, live !== undefined, {
     provider: options.kubernetesProvider,
-    // The first keeps the outside value, and the second keeps a later edit of the props from overwriting it.
+    // Being computed keeps an outside value, and being ignored keeps an edit of the props from overwriting it.
     computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
     lifecycle: {
       ignoreChanges: managed.map((path) => showPath("manifest", path)),
       // This one fails before the import. Once the object is in the state, nothing could stop a destroy.
-      precondition: live ? finalizerConditions(leftovers, live) : [],
+      precondition: live ? finalizerConditions(deliverable, live) : [],
       postcondition: conditions,
     },
     wait: waitFor && { fields: waitFor },
@@ -49,7 +43,11 @@ export function argoManifest(scope: Construct, deliverable: Deliverable, options
 /** An Argo CD object as a generated release. The chart's `_external.tpl` reads the `argo` values. */
 export function argoRelease(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Release {
   const { object, managed, leftovers } = deliverable;
-  const argo = { managed, leftovers, cascadeFinalizer: CASCADE_FINALIZER, kept: KEPT };
+  const argo = {
+    externallyManaged: managed.map(pointerOf),
+    refuse: Object.fromEntries(leftovers.fields.map(({ path, effect }) => [pointerOf(path), effect])),
+    refuseCascade: leftovers.finalizers && pointerOf(leftovers.finalizers),
+  };
   return objectsRelease(scope, "Default", {
     name: generatedName(deliverable.releasePrefix, options.name),
     namespace: options.namespace ?? DEFAULT_NAMESPACE,

@@ -59,7 +59,9 @@ const SMALL: Record<string, object> = {
       sourceRepos: list(text),
       destinations: list(destination),
       clusterResourceWhitelist: list(object("group kind")),
-      roles: list(object("name", { policies: list(text), jwtTokens: list(object("id", { iat: { type: "integer" } })) })),
+      roles: list(
+        object("name", { policies: list(text), jwtTokens: list(object("id", { iat: { type: "integer" } })) }),
+      ),
       syncWindows: list(object("kind schedule duration", { applications: list(text) })),
     }),
   },

@@ -1,7 +1,7 @@
-import { setTimeout } from "node:timers/promises";
 import { TerraformStack } from "cdktf";
 import { argoCrd } from "./argo-crds";
 import { Build, Project, ProjectOptions, sharedCluster } from "./project";
+import { eventually } from "./wait";
 import { ArgoApplication, ArgoApplicationProps, ArgoHelmChartOptions, ArgoSource } from "../../src";
 import { exec } from "../../testbed/exec";
 
@@ -19,13 +19,7 @@ export async function installArgoCrds(...kinds: string[]): Promise<void> {
   for (const crd of kinds.map(argoCrd)) {
     await sharedCluster().request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd);
     const discovered = async () => (await sharedCluster().request("GET", "/apis/argoproj.io/v1alpha1")).body.resources;
-    await until(async () => (await discovered())?.some((one: any) => one.kind === crd.spec.names.kind));
-  }
-}
-
-export async function until(condition: () => Promise<unknown>): Promise<void> {
-  for (const deadline = Date.now() + 240_000; !(await condition()); await setTimeout(100)) {
-    if (Date.now() > deadline) throw new Error(`Still not true: ${condition}`);
+    await eventually(async () => (await discovered())?.some((one: any) => one.kind === crd.spec.names.kind));
   }
 }
 
@@ -99,8 +93,9 @@ export class Shop {
     this.project.synth(build);
     const { code, output } = await this.project.terraform.attempt("apply", "-auto-approve");
     expect(code).toBe(1);
+    const errors = output.slice(output.indexOf("\nError: "));
     const env = { ...this.project.env, KUBECONFIG: this.project.cluster.kubeconfig };
-    for (const command of output.match(/^ +kubectl patch .*/gm) ?? []) await exec("sh", ["-c", command], { env });
-    return output.replace(/\s+/g, " ");
+    for (const command of errors.match(/^ +kubectl patch .*/gm) ?? []) await exec("sh", ["-c", command], { env });
+    return errors.replace(/\s+/g, " ");
   }
 }

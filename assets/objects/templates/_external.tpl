@@ -1,29 +1,14 @@
 {{/*
-What an Argo CD object needs after the merge with its `live` form: fields that others own keep their live values, and
-fields that would defeat the props stop the release. Changes `want` in place. `root` is the chart's context.
+What an Argo CD object needs after the merge with its `live` form: the fields at the JSON pointers in
+`argo.externallyManaged` keep their live values, and leftovers stop the release.
+Changes `want` in place. `root` is the chart's context.
 */}}
 {{- define "safe-helm.external" -}}
   {{- with $argo := .root.Values.argo -}}
-    {{- range $argo.managed -}}
-      {{- include "safe-helm.external-field" (dict "want" $.want "live" $.live "path" .) -}}
+    {{- range $argo.externallyManaged -}}
+      {{- include "safe-helm.external-field" (dict "want" $.want "live" $.live "path" (rest (splitList "/" .))) -}}
     {{- end -}}
     {{- include "safe-helm.refuse-leftovers" (dict "want" $.want "argo" $argo) -}}
-  {{- end -}}
-{{- end -}}
-
-{{/* Sets `found.value` to what `value` has at `path`, if anything. */}}
-{{- define "safe-helm.find" -}}
-  {{- if not .path -}}
-    {{- $_ := set .found "value" .value -}}
-  {{- else -}}
-    {{- $step := first .path -}}
-    {{- if kindIs "string" $step -}}
-      {{- if and (kindIs "map" .value) (hasKey .value $step) -}}
-        {{- include "safe-helm.find" (dict "value" (index .value $step) "path" (rest .path) "found" .found) -}}
-      {{- end -}}
-    {{- else if and (kindIs "slice" .value) (lt (int $step) (len .value)) -}}
-      {{- include "safe-helm.find" (dict "value" (index .value (int $step)) "path" (rest .path) "found" .found) -}}
-    {{- end -}}
   {{- end -}}
 {{- end -}}
 
@@ -67,10 +52,15 @@ come and go. A new source starts from the props.
     {{- else -}}
       {{- $_ := unset .want $key -}}
     {{- end -}}
-  {{- else if kindIs "string" (first $rest) -}}
+  {{- else if not (regexMatch "^\\d+$" (first $rest)) -}}
     {{- $inner := get .want $key | default dict -}}
+    {{- $hadFields := not (empty $inner) -}}
     {{- include "safe-helm.mirror" (dict "want" $inner "live" (get .live $key | default dict) "path" $rest) -}}
-    {{- if $inner -}}{{- $_ := set .want $key $inner -}}{{- end -}}
+    {{- if $inner -}}
+      {{- $_ := set .want $key $inner -}}
+    {{- else if and $hadFields (not (hasKey .live $key)) -}}
+      {{- $_ := unset .want $key -}}
+    {{- end -}}
   {{- else if lt (int (first $rest)) (len (get .live $key | default list)) -}}
     {{- $items := list -}}
     {{- range $index, $item := get .want $key -}}
@@ -84,26 +74,4 @@ come and go. A new source starts from the props.
     {{- end -}}
     {{- $_ := set .want $key $items -}}
   {{- end -}}
-{{- end -}}
-
-{{/* Fails if the merge has carried a leftover into `want`. */}}
-{{- define "safe-helm.refuse-leftovers" -}}
-  {{- $problems := list -}}
-  {{- range .argo.leftovers.fields -}}
-    {{- $found := dict -}}
-    {{- include "safe-helm.find" (dict "value" $.want "path" .path "found" $found) -}}
-    {{- if $found -}}{{- $problems = append $problems .message -}}{{- end -}}
-  {{- end -}}
-  {{- with .argo.leftovers.finalizers -}}
-    {{- $found := dict "value" list -}}
-    {{- include "safe-helm.find" (dict "value" $.want "path" .path "found" $found) -}}
-    {{- $kept := list -}}
-    {{- range $found.value -}}
-      {{- if not (hasPrefix $.argo.cascadeFinalizer .) -}}{{- $kept = append $kept . -}}{{- end -}}
-    {{- end -}}
-    {{- if ne (len $kept) (len $found.value) -}}
-      {{- $problems = append $problems (replace $.argo.kept (toJson $kept) .message) -}}
-    {{- end -}}
-  {{- end -}}
-  {{- if $problems -}}{{- fail (join "\n" $problems) -}}{{- end -}}
 {{- end -}}

@@ -1,0 +1,54 @@
+import { Postcondition } from "cdktf";
+import { CASCADE_FINALIZER } from "./cascade";
+import { Deliverable } from "./delivery";
+import { pointerOf } from "./ownership";
+import { KubeObject, textOf } from "../objects/object";
+import { encodeText } from "../terraform/encode";
+import { expression } from "../terraform/expression";
+import { showPath } from "../values/value";
+
+// The objects chart makes the same checks for Delivery.HELM, in _leftovers.tpl.
+
+/**
+ * Conditions that a manifest has no leftover field. They read the open `metadata`, so on a change they run after the
+ * write: whoever then removes a `valuesObject` goes straight to the new values, and not through none.
+ */
+export function fieldConditions({ object, leftovers }: Deliverable): Postcondition[] {
+  return leftovers.fields.map(({ path, effect }) => ({
+    condition: `\${self.object.metadata.name == "" ? true : try(${showPath("self.object", path)}, null) == null}`,
+    errorMessage: message(
+      object,
+      `${showPath("", path)} from another manager, and Argo CD ${effect}; copy what you need into the props, remove it`,
+      `--type json --patch '${JSON.stringify([{ op: "remove", path: pointerOf(path) }])}'`,
+    ),
+  }));
+}
+
+/** A condition that the object at the Terraform expression `root` has no leftover cascade finalizer. */
+export function finalizerConditions({ object, leftovers }: Deliverable, root: string): Postcondition[] {
+  const path = leftovers.finalizers;
+  if (!path) return [];
+  const select = (not: string): string =>
+    `try([for f in ${showPath(root, path)} : f if ${not}startswith(f, "${CASCADE_FINALIZER}")], [])`;
+  const others = expression(() => `jsonencode(${select("!")})`);
+  return [
+    {
+      condition: `\${length(${select("")}) == 0}`,
+      errorMessage: message(
+        object,
+        "a cascade finalizer from another manager, so deleting it would delete its workloads; " +
+          "set cascadeDelete, or remove the finalizer",
+        `--type merge --patch '${path.reduceRight<string>((inner, step) => `{"${step}":${inner}}`, others)}'`,
+      ),
+    },
+  ];
+}
+
+function message({ kind, metadata }: KubeObject, problem: string, patch: string): string {
+  const [name, namespace] = [textOf(metadata.name), textOf(metadata.namespace)];
+  // Terraform does not wrap an indented line, so the command can be copied.
+  return encodeText(
+    `${kind} ${namespace}/${name} still has ${problem} and apply again:\n\n` +
+      `  kubectl patch ${kind.toLowerCase()}s.argoproj.io ${name} --namespace ${namespace} ${patch}\n`,
+  );
+}
