@@ -25,3 +25,4 @@ export * from "./argo/props/project-access";
 export * from "./argo/props/project";
 export * from "./argo/props/source";
 export * from "./argo/props/sync";
+export * from "./post-render/patch";

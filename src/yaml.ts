@@ -59,7 +59,7 @@ function createParser(): NonNullable<typeof parser> {
     scalar("int", (text) => INTEGER.test(digits(text)), toInteger),
     scalar("float", isFloat, (text) => Number(digits(text))),
     scalar(
-      "merge",
+      "ordered-merge",
       (text) => text === "<<",
       () => `${MERGE}${merges++}`,
     ),

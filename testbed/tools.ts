@@ -65,7 +65,9 @@ export function openTofu(): Tools {
       const [platform] = readdirSync(join(source, name, version));
       const folder = join(tools.plugins, "registry.opentofu.org", "hashicorp", name, version);
       mkdirSync(folder, { recursive: true });
-      if (!existsSync(join(folder, platform))) symlinkSync(join(source, name, version, platform), join(folder, platform));
+      if (!existsSync(join(folder, platform))) {
+        symlinkSync(join(source, name, version, platform), join(folder, platform));
+      }
     }
   });
   return tools;

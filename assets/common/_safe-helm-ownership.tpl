@@ -43,3 +43,9 @@ Fails unless the release in `root` may write to the `live` object. `settings` ha
     {{- end -}}
   {{- end -}}
 {{- end -}}
+
+{{/* "true" if Helm counts the `live` object as part of `release`. */}}
+{{- define "safe-helm.holds" -}}
+  {{- $annotations := .live.metadata.annotations | default dict -}}
+  {{- if and (eq (get $annotations "meta.helm.sh/release-name") .release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") .release.Namespace) -}}true{{- end -}}
+{{- end -}}

@@ -36,9 +36,3 @@
   {{- $_ := set $release "SafeHelmCrds" (append ($release.SafeHelmCrds | default list) $name) -}}
   {{- toJson (omit .crd "status") | replace "\u0085" "\\u0085" -}}
 {{- end -}}
-
-{{/* "true" if Helm counts the `live` object as part of `release`. */}}
-{{- define "safe-helm.holds" -}}
-  {{- $annotations := .live.metadata.annotations | default dict -}}
-  {{- if and (eq (get $annotations "meta.helm.sh/release-name") .release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") .release.Namespace) -}}true{{- end -}}
-{{- end -}}

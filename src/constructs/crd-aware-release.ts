@@ -8,7 +8,7 @@ import { ReleaseInputs } from "../release/config";
 export class CrdAwareRelease extends SafeHelmRelease {
   constructor(scope: Construct, id: string, props: CrdAwareReleaseProps) {
     super(scope, id, props);
-    // The files stay in the chart, because templates may read them.
+    // Files in `crds/` stay in the chart where a template may read them.
     this.resource.skipCrds = true;
     this.resource.node.addDependency(...this.node.children.filter((child) => child.node.id === "CrdsFolder"));
   }

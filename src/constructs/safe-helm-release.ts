@@ -1,10 +1,10 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, TerraformResource } from "cdktf";
+import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../errors";
 import { releaseConfig, ReleaseInputs } from "../release/config";
-import { contentTrigger } from "../release/content-trigger";
+import { contentTrigger, withReplaceTriggers } from "../release/content-trigger";
 import { readInputs } from "../release/inputs";
 import { ContentChangePolicy, SafeHelmReleaseProps } from "../release/props";
 import { addMoved } from "../terraform/blocks";
@@ -17,7 +17,7 @@ export class SafeHelmRelease extends Construct {
   public readonly resource: Release;
 
   private readonly inputs: ReleaseInputs;
-  private trigger?: TerraformResource;
+  private trigger?: string;
 
   constructor(scope: Construct, id: string, props: SafeHelmReleaseProps) {
     super(scope, id);
@@ -29,10 +29,8 @@ export class SafeHelmRelease extends Construct {
     within(this, () => addMoved(this.resource, props.movedFrom));
     orderAfter(this.resource);
     validateHelmProvider(this, props.helmProvider);
-    if (props.contentChangePolicy === ContentChangePolicy.REINSTALL) {
-      const replaceTriggeredBy = [...(props.lifecycle?.replaceTriggeredBy ?? []), this.contentTrigger];
-      this.resource.lifecycle = { ...props.lifecycle, replaceTriggeredBy };
-    }
+    const reinstall = props.contentChangePolicy === ContentChangePolicy.REINSTALL;
+    this.resource.lifecycle = withReplaceTriggers(props.lifecycle, reinstall ? [this.contentTrigger] : []);
   }
 
   /** What a plain resource's `dependsOn` takes, to be applied after this release. */
@@ -41,10 +39,10 @@ export class SafeHelmRelease extends Construct {
   }
 
   /**
-   * A resource that is replaced when the chart or a post-renderer's files change, for another resource's
-   * `lifecycle.replaceTriggeredBy`. Reading it adds a `null_resource`, so the stack then needs a `NullProvider`.
+   * An entry for another resource's `lifecycle.replaceTriggeredBy`, which replaces it when the chart or a
+   * post-renderer's files change. Reading it adds a `null_resource`, so the stack then needs a `NullProvider`.
    */
-  public get contentTrigger(): TerraformResource {
+  public get contentTrigger(): string {
     return (this.trigger ??= contentTrigger(this, this.inputs));
   }
 

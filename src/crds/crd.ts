@@ -22,7 +22,10 @@ export interface Crd {
 export function toCrd(source: KubeObject, origin: string): Crd {
   const name = checkName(source.metadata.name as string, `${origin}: the CRD name`);
   if (source.apiVersion !== API_VERSION) {
-    fail(`${origin} has the CRD ${name} as ${source.apiVersion}`, `use a chart whose CRDs are ${API_VERSION}, or exclude it`);
+    fail(
+      `${origin} has the CRD ${name} as ${source.apiVersion}`,
+      `use a chart whose CRDs are ${API_VERSION}, or exclude it`,
+    );
   }
   if (!isMap(source.spec) || !Array.isArray(source.spec.versions)) {
     fail(`${origin} has the CRD ${name} with no spec.versions`, "correct it");

@@ -17,11 +17,18 @@ export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): T
   const owner = ownerOf(scope);
   const { metadata, spec } = crd.object;
   const keep = { "helm.sh/resource-policy": "keep", "cdktf-safe-helm/kept-by": `${settings.namespace}/${name}` };
-  const annotations = { ...(metadata.annotations as ValueMap), "cdktf-safe-helm/owner": owner, ...(settings.keep ? keep : {}) };
+  const annotations = {
+    ...(metadata.annotations as ValueMap),
+    "cdktf-safe-helm/owner": owner,
+    ...(settings.keep ? keep : {}),
+  };
   const json = Buffer.from(crdJson({ ...crd.object, metadata: { ...metadata, annotations } }));
   // The release holds the CRD twice: as a chart file in base64, and as its manifest.
   if (json.length > 256 * 1024 && releasesNeeded([json.toString("base64"), json.toString()]) > 1) {
-    fail(`the CRD ${crd.name} would not fit in the 1 MiB Secret in which Helm stores a release`, "use Delivery.MANIFEST");
+    fail(
+      `the CRD ${crd.name} would not fit in the 1 MiB Secret in which Helm stores a release`,
+      "use Delivery.MANIFEST",
+    );
   }
   const versions = (spec as { versions: ValueMap[] }).versions.map((one) => [one.name, shortHash(crdJson(one))]);
   const allowDataLoss = settings.allowDataLoss.filter((entry) => entry.startsWith(`${crd.name}:`));

@@ -33,7 +33,9 @@ export function findCrds(chart: Chart, values: ReleaseValues, props: CrdAwareRel
   const excluded = props.excludeCrds ?? [];
   const inRelease = props.templatedCrds === TemplatedCrds.IN_RELEASE;
   const templates = crdTemplates(chart, effective);
-  const toRender = inRelease ? [] : templates.filter((one) => instances.some((instance) => instance.chart === one.chart));
+  const toRender = inRelease
+    ? []
+    : templates.filter((one) => instances.some((instance) => instance.chart === one.chart));
 
   const inFolders = instances.flatMap((instance) => {
     const found = crdsFolder(instance);
@@ -48,18 +50,23 @@ export function findCrds(chart: Chart, values: ReleaseValues, props: CrdAwareRel
   const request = { ...props, chart, templates: toRender, namespace: props.namespace ?? "default", values, excluded };
   const rendered = toRender.length === 0 ? [] : renderCrds(request);
   const origin = `the templates of ${chart.label}`;
-  const inTemplates = rendered.flatMap((json) => objectsIn(JSON.parse(json), origin)).map((object) => ({ object, origin }));
+  const inTemplates = rendered
+    .flatMap((json) => objectsIn(JSON.parse(json), origin))
+    .map((object) => ({ object, origin }));
 
   const nameOf = ({ object }: { object: KubeObject }): string => object.metadata.name as string;
   const mentioned = (name: string): boolean =>
-    inFolders.some((one) => nameOf(one) === name) || (templates.length > 0 && [...chart.allFiles.values()].some((file) => file.includes(name.split(".")[0])));
+    inFolders.some((one) => nameOf(one) === name) ||
+    (templates.length > 0 && [...chart.allFiles.values()].some((file) => file.includes(name.split(".")[0])));
   for (const name of excluded.filter((one) => !mentioned(one))) {
     warn(`excludeCrds names ${name}, which the chart does not ship; check the spelling`);
   }
   const wanted = [...inTemplates, ...inFolders].filter((one) => !excluded.includes(nameOf(one)));
   return {
     crds: distinct(wanted.filter(({ object }) => isCrd(object)).map((one) => toCrd(one.object, one.origin))),
-    others: wanted.filter(({ object }) => !isCrd(object)).map((one) => normalize(one.object, one.origin, "file") as KubeObject),
+    others: wanted
+      .filter(({ object }) => !isCrd(object))
+      .map((one) => normalize(one.object, one.origin, "file") as KubeObject),
     templates,
     digests: rendered.map(sha256),
   };

@@ -14,7 +14,8 @@ const ACTION: RegExp = /\{\{.*?\}\}/gs;
 const CALL: RegExp = /"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])(fail|required|lookup)\b/g;
 const FOUND: RegExp = /^# safe-helm-crd (\S+)$/gm;
 /** `dict` takes the four arguments of the lookup as two more entries. */
-const LOOKUP_FINDS: string = 'dict "metadata" (dict "name" "found") "data" (dict) "items" (list (dict "metadata" (dict)))';
+const LOOKUP_FINDS: string =
+  'dict "metadata" (dict "name" "found") "data" (dict) "items" (list (dict "metadata" (dict)))';
 
 /** The circumstances of one render. */
 export interface Scenario {
@@ -35,7 +36,9 @@ export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (s
   const active = new Set([...crdTemplates, ...mutatingTemplates(chart)]);
   return function render(scenario: Scenario): Rendering {
     const { ok, stdout, stderr } = helmTemplate(reduce(chart, active, scenario.populated), scenario);
-    if (ok) return { crds: [...stdout.matchAll(FOUND)].map(([, json]) => Buffer.from(json, "base64").toString()).sort() };
+    if (ok) {
+      return { crds: [...stdout.matchAll(FOUND)].map(([, json]) => Buffer.from(json, "base64").toString()).sort() };
+    }
     // A template that only might have changed the values is dropped if it cannot take a stand-in.
     const failed = /\/(templates\/[^:\n]+):\d/.exec(stderr)?.[1];
     const bystanders = [...active].filter((one) => one.path === failed && !crdTemplates.includes(one));
@@ -46,8 +49,13 @@ export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (s
 }
 
 function reduce(chart: Chart, active: ReadonlySet<Template>, populated: boolean): Chart {
-  const replacements: Record<string, string> = { fail: "trunc 0", required: "and", lookup: populated ? LOOKUP_FINDS : "lookup" };
-  const disarm = (action: string): string => action.replace(CALL, (text, call?: string) => (call ? replacements[call] : text));
+  const replacements: Record<string, string> = {
+    fail: "trunc 0",
+    required: "and",
+    lookup: populated ? LOOKUP_FINDS : "lookup",
+  };
+  const disarm = (action: string): string =>
+    action.replace(CALL, (text, call?: string) => (call ? replacements[call] : text));
   return editFiles(chart, (files, original) => {
     files.delete("values.schema.json");
     for (const template of templatesOf(original).filter((one) => one.chart === original)) {

@@ -57,7 +57,12 @@ export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt:
   const viaHelm = settings.delivery === Delivery.HELM;
   const resource = viaHelm
     ? crdRelease(holder, claims[0].crd, agreed)
-    : crdManifest(holder, claims[0].crd, agreed, claims.some((claim) => claim.adopt));
+    : crdManifest(
+        holder,
+        claims[0].crd,
+        agreed,
+        claims.some((claim) => claim.adopt),
+      );
   resource.overrideLogicalId(holder.node.id);
   forgetTwin(resource, viaHelm ? "kubernetes_manifest" : "helm_release");
   orderAfter(resource, () => commonDependencies(entry));

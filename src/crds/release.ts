@@ -20,7 +20,10 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): Chart {
   const props: CrdAwareReleaseProps = inputs.props;
   const { chart } = inputs;
   if (!(chart instanceof Chart)) {
-    fail("chart is fetched by the provider, so its CRDs are unknown at synth", "use ChartSource.fromRepository or fromOci");
+    fail(
+      "chart is fetched by the provider, so its CRDs are unknown at synth",
+      "use ChartSource.fromRepository or fromOci",
+    );
   }
   const warn = warningsOf(scope);
   const settings = crdSettings(scope, props, props.crdDelivery ?? Delivery.HELM);

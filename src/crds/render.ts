@@ -37,7 +37,9 @@ interface Unknown {
 export function renderCrds(request: RenderRequest): string[] {
   const { merged, sensitive } = request.values;
   const defaults = resolveChart(request.chart, newMap()).values;
-  const standIns = (pick: (path: Path) => StandIn): Partial<Scenario> => ({ values: withStandIns(merged, sensitive, defaults, pick) });
+  const standIns = (pick: (path: Path) => StandIn): Partial<Scenario> => ({
+    values: withStandIns(merged, sensitive, defaults, pick),
+  });
   const base: Scenario = {
     name: standInText(request.name, "first"),
     namespace: standInText(request.namespace, "first"),
@@ -49,18 +51,27 @@ export function renderCrds(request: RenderRequest): string[] {
   const renderAll = crdRenderer(request.chart, request.templates);
   const render = (change: Partial<Scenario>): Rendering => without(request.excluded, renderAll({ ...base, ...change }));
   const expected = render({});
-  if ("error" in expected) fail(`the chart's templated CRDs do not render (${expected.error})`, `correct the values, or ${IN_RELEASE}`);
+  if ("error" in expected) {
+    fail(`the chart's templated CRDs do not render (${expected.error})`, `correct the values, or ${IN_RELEASE}`);
+  }
   const matters = (change: Partial<Scenario>): boolean => !isDeepStrictEqual(render(change), expected);
 
   const hidden: Path[] = [];
   forEachLeaf(merged, (value, path) => isHidden(value, path, sensitive) && hidden.push(path));
   const circumstances = unknownCircumstances(request, base);
-  const everything = Object.assign({}, ...circumstances.map(({ change }) => change), standIns(() => "second"));
+  const everything = Object.assign(
+    {},
+    ...circumstances.map(({ change }) => change),
+    standIns(() => "second"),
+  );
   if (!matters(everything) && (hidden.length === 0 || !matters(standIns(() => "empty")))) return expected.crds;
 
   const values = hidden.flatMap((path) =>
     (["second", "empty"] as const).map((kind) => ({
-      what: valueAt(sensitive, path) === undefined ? `the token at ${showPath("values", path)}` : `the secret at ${showPath("sensitiveValues", path)}`,
+      what:
+        valueAt(sensitive, path) === undefined
+          ? `the token at ${showPath("values", path)}`
+          : `the secret at ${showPath("sensitiveValues", path)}`,
       change: standIns((at) => (isDeepStrictEqual(at, path) ? kind : "first")),
     })),
   );
@@ -73,12 +84,18 @@ export function renderCrds(request: RenderRequest): string[] {
 }
 
 function unknownCircumstances(request: RenderRequest, base: Scenario): Unknown[] {
-  const asked = templatesOf(request.chart).flatMap(({ text }) => [...text.matchAll(ASKS_FOR_API)].map(([, api]) => api));
+  const asked = templatesOf(request.chart).flatMap(({ text }) =>
+    [...text.matchAll(ASKS_FOR_API)].map(([, api]) => api),
+  );
   return [
     { what: "what is already in the cluster", change: { populated: true } },
     { what: "the release's name, which is a token", change: { name: standInText(request.name, "second") } },
     { what: "the namespace, which is a token", change: { namespace: standInText(request.namespace, "second") } },
-    { what: "the cluster's version", change: { kubeVersion: request.kubeVersion ?? KUBE_VERSIONS[1] }, fix: "set kubeVersion" },
+    {
+      what: "the cluster's version",
+      change: { kubeVersion: request.kubeVersion ?? KUBE_VERSIONS[1] },
+      fix: "set kubeVersion",
+    },
     {
       what: "the cluster's APIs",
       change: { apiVersions: request.apiVersions ? base.apiVersions : [...new Set([...base.apiVersions, ...asked])] },

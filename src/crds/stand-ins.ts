@@ -11,7 +11,12 @@ export function isHidden(value: Value, path: Path, sensitive: ValueMap): boolean
 }
 
 /** Values in which every token and secret is replaced by something of the type of its chart default. */
-export function withStandIns(values: ValueMap, sensitive: ValueMap, defaults: ValueMap, pick: (path: Path) => StandIn): ValueMap {
+export function withStandIns(
+  values: ValueMap,
+  sensitive: ValueMap,
+  defaults: ValueMap,
+  pick: (path: Path) => StandIn,
+): ValueMap {
   const replaced = mapLeaves(values, (value, path) => {
     if (!isHidden(value, path, sensitive)) return value;
     const kind = pick(path);

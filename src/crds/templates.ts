@@ -6,7 +6,7 @@ import { forEachLeaf, ValueMap } from "../values/value";
 const KIND: string = "CustomResourceDefinition";
 const CRD: RegExp = /kind["']?:?\s+["']?CustomResourceDefinition\b|"kind":"CustomResourceDefinition"/;
 const DEFINE: RegExp = /\{\{-?\s*define\s+"([^"]+)"/;
-const FILE_READ: RegExp = /\.Files\.(?:Get|GetBytes|Glob|Lines)\s+(?:"([^"*?[{]*))?/g;
+const FILE_READ: RegExp = /\.Files\b(?:\.\w+\s+(?:\(printf\s+)?"([^"*?[{%]*))?/g;
 const MUTATION: RegExp = /\{\{[^}]*\b(set|unset|merge|mergeOverwrite|mustMerge|mustMergeOverwrite)\s/;
 
 /** A template file of a chart or of one of its subcharts. */
@@ -54,9 +54,15 @@ function reaching(chart: Chart, matches: (text: string, owner: Chart) => boolean
   let pending = templates.flatMap((template) => {
     // Text after a `define` is counted as its body, up to the next one.
     const [, ...parts] = template.text.split(DEFINE);
-    const defines = parts.flatMap((name, index) => (index % 2 ? [] : [{ mention: `"${name}"`, text: parts[index + 1] }]));
+    const defines = parts.flatMap((name, index) =>
+      index % 2 ? [] : [{ mention: `"${name}"`, text: parts[index + 1] }],
+    );
     const file = { mention: `/${posix.basename(template.path)}"`, text: template.text, file: template };
-    return [file, ...defines].map((unit) => ({ file: undefined as Template | undefined, ...unit, owner: template.chart }));
+    return [file, ...defines].map((unit) => ({
+      file: undefined as Template | undefined,
+      ...unit,
+      owner: template.chart,
+    }));
   });
   const found = new Set<Template | undefined>();
   let fresh = pending.filter(({ text, owner }) => matches(text, owner));
@@ -75,18 +81,22 @@ function spellsCrd(text: string): boolean {
 }
 
 function readsCrdFile(text: string, chart: Chart): boolean {
-  const reads = [...text.matchAll(FILE_READ)];
-  if (reads.length === 0) return false;
-  // A path in a variable usually comes from a literal glob in the same template; with none, it could be any file.
-  const literals = reads.flatMap(([, prefix]) => prefix ?? []);
-  const prefixes = literals.length > 0 ? literals : [""];
-  return [...chart.files].some(
+  const prefixes = filesReadBy(text);
+  return [...(prefixes.length > 0 ? chart.files : [])].some(
     ([path, content]) =>
       !path.startsWith("templates/") &&
       prefixes.some((prefix) => path.startsWith(prefix)) &&
       content.includes(KIND) &&
       CRD.test(content.toString()),
   );
+}
+
+/** How the paths start that a template may read through `.Files`. */
+export function filesReadBy(text: string): string[] {
+  const reads = [...text.matchAll(FILE_READ)];
+  // A path in a variable usually comes from a literal glob in the same template; with none, it could be any file.
+  const literals = reads.flatMap(([, prefix]) => prefix ?? []);
+  return literals.length === 0 && reads.length > 0 ? [""] : literals;
 }
 
 /** Keys such as `extraObjects`, at any level, under which the values hold a CRD. */

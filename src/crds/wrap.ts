@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Template } from "./templates";
+import { filesReadBy, Template, templatesOf } from "./templates";
 import { asset, assetFolder } from "../assets";
 import { Chart } from "../chart/chart";
 import { toJson } from "../values/serialize";
@@ -34,7 +34,12 @@ export function guardTemplates(): [string, Buffer][] {
 
 /** The chart as it is installed: its templated CRDs pass through `assets/crd-wrapper/_safe-helm-apply.tpl`. */
 export function wrapChart(chart: Chart, templates: readonly Template[], settings: ValueMap): Chart {
+  const read = templatesOf(chart).flatMap(({ text }) => filesReadBy(text));
   return editFiles(chart, (files, original) => {
+    // Helm stores a chart's files in the release's Secret, which large CRDs would overflow.
+    for (const path of original.files.keys()) {
+      if (path.startsWith("crds/") && !read.some((prefix) => path.startsWith(prefix))) files.delete(path);
+    }
     for (const { chart: owner, path } of templates) if (owner === original) wrapTemplate(files, path, "wrapper");
     if (original !== chart) return;
     addPartials(files, "each-crd", "apply");

@@ -56,7 +56,8 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
     provider: spec.provider,
     settings: {
       set: set === undefined ? undefined : Token.asAny(set),
-      takeOwnership: spec.adopt,
+      // Only this makes an install correct a custom resource that already exists. The chart decides what may be taken.
+      takeOwnership: true,
       // The chart merges with the live objects itself; see its _merge.tpl.
       forceUpdate: true,
       // After a revert, nothing else would know of the objects that a failed upgrade created.

@@ -12,7 +12,9 @@ export function readObjects(objects: unknown[] = [], files: string[] = [], names
   const seen = new Set<string>();
   for (const object of all) {
     const { metadata } = object;
-    const key = [identityOf(object).split(" ")[0], textOf(metadata.namespace) || namespace, textOf(metadata.name)].join("/");
+    const key = [identityOf(object).split(" ")[0], textOf(metadata.namespace) || namespace, textOf(metadata.name)].join(
+      "/",
+    );
     if (seen.has(key)) fail(`objects has ${identityOf(object)} twice`, "remove one");
     seen.add(key);
   }

@@ -21,7 +21,11 @@ import { forEachLeaf, isUnknown, showPath } from "../values/value";
 const HELM_ONLY = ["namespace", "createNamespace", "wait", "timeout", "movedFrom", "redeployKey"] as const;
 
 /** A set's CRDs go the way of a chart's, so that their objects can be in the same set. Returns what holds each. */
-export function deliverCrds(scope: Construct, objects: readonly KubeObject[], props: KubernetesObjectsProps): IConstruct[] {
+export function deliverCrds(
+  scope: Construct,
+  objects: readonly KubeObject[],
+  props: KubernetesObjectsProps,
+): IConstruct[] {
   const settings = crdSettings(scope, props, props.delivery ?? Delivery.HELM);
   if (settings.delivery === Delivery.MANIFEST) {
     checkManifestCrdOptions(props);
@@ -29,13 +33,19 @@ export function deliverCrds(scope: Construct, objects: readonly KubeObject[], pr
   }
   return objects.map((object) => {
     forEachLeaf(object, (leaf, path) => {
-      if (isUnknown(leaf)) fail(`objects has a CRD with a token at ${showPath("", path)}`, "write CRDs with literal values");
+      if (isUnknown(leaf)) {
+        fail(`objects has a CRD with a token at ${showPath("", path)}`, "write CRDs with literal values");
+      }
     });
     return claimCrd(scope, toCrd(object, "objects"), settings, props.adoptExisting ?? false);
   });
 }
 
-export function deliverAsRelease(scope: Construct, objects: readonly KubeObject[], props: KubernetesObjectsProps): Release {
+export function deliverAsRelease(
+  scope: Construct,
+  objects: readonly KubeObject[],
+  props: KubernetesObjectsProps,
+): Release {
   const release = objectsRelease(scope, "Default", {
     name: generatedName("obj-", props.name),
     namespace: props.namespace ?? "default",
@@ -55,17 +65,29 @@ export function deliverAsRelease(scope: Construct, objects: readonly KubeObject[
   return release;
 }
 
-export function deliverAsManifests(scope: Construct, objects: readonly KubeObject[], props: KubernetesObjectsProps): Manifest[] {
+export function deliverAsManifests(
+  scope: Construct,
+  objects: readonly KubeObject[],
+  props: KubernetesObjectsProps,
+): Manifest[] {
   const unsupported = HELM_ONLY.find((prop) => props[prop] !== undefined);
   if (unsupported || props.removalPolicy === RemovalPolicy.RETAIN) {
     const fix = unsupported === "namespace" ? "give each object its metadata.namespace" : "remove it";
-    fail(`${unsupported ?? "removalPolicy RETAIN"} cannot be honoured under Delivery.MANIFEST`, `${fix}, or use Delivery.HELM`);
+    fail(
+      `${unsupported ?? "removalPolicy RETAIN"} cannot be honoured under Delivery.MANIFEST`,
+      `${fix}, or use Delivery.HELM`,
+    );
   }
   const namespaces = new Map<string, Manifest>();
   const manifests = objects.map((object) => {
-    if (isSecret(object)) fail(`objects has ${identityOf(object)}, whose data a manifest's plan would print`, "use Delivery.HELM");
+    if (isSecret(object)) {
+      fail(`objects has ${identityOf(object)}, whose data a manifest's plan would print`, "use Delivery.HELM");
+    }
     if (scope.node.tryFindChild(manifestId(object))) {
-      fail(`objects has several ${identityOf(object)}, which differ only in tokens`, "use literal names, or Delivery.HELM");
+      fail(
+        `objects has several ${identityOf(object)}, which differ only in tokens`,
+        "use literal names, or Delivery.HELM",
+      );
     }
     const settings = { provider: props.kubernetesProvider };
     const manifest = manifestResource(scope, manifestId(object), object, props.adoptExisting ?? false, settings);

@@ -88,7 +88,6 @@ function settings(props: SafeHelmReleaseProps): Partial<ReleaseConfig> {
   }
   return {
     provider: props.helmProvider,
-    lifecycle: props.lifecycle,
     wait: props.wait,
     waitForJobs: props.waitForJobs,
     timeout: checkCount(props.timeout, "timeout", 1),

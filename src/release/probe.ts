@@ -14,7 +14,7 @@ import { Deferred } from "../values/value";
  * instead, and answers in its notes. It looks again whenever the release's own inputs change, before they are applied.
  */
 export function neverDeployed(scope: Construct, name: string, namespace: string, config: ReleaseConfig): IResolvable {
-  const { provider, lifecycle, repositoryPassword, ...inputs } = config;
+  const { provider, repositoryPassword, ...inputs } = config;
   const digest = expression((toExpression) => `sha256(jsonencode(${toExpression(new Deferred(inputs))}))`);
   const probe = generatedRelease(scope, "Probe", {
     chart: "probe",

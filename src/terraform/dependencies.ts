@@ -47,14 +47,19 @@ export function elementsOf(construct: IConstruct): TerraformElement[] {
   const outside = (construct as { dependables?: ITerraformDependable[] }).dependables ?? [];
   return [...construct.node.findAll(), ...outside].filter(
     (element): element is TerraformElement =>
-      TerraformElement.isTerraformElement(element) &&
-      !TerraformProvider.isTerraformProvider(element) &&
-      ("terraformResourceType" in element || "interpolationForOutput" in element),
+      TerraformElement.isTerraformElement(element) && typeOf(element) !== undefined,
   );
 }
 
 export function addressOf(element: TerraformElement): string {
-  if (!("terraformResourceType" in element)) return `module.${element.friendlyUniqueId}`;
-  const prefix = TerraformResource.isTerraformResource(element) ? "" : "data.";
-  return `${prefix}${element.terraformResourceType}.${element.friendlyUniqueId}`;
+  return `${typeOf(element)}.${element.friendlyUniqueId}`;
+}
+
+/** The start of an element's address, if it can be depended on. By shape, so that forks of CDKTF work too. */
+function typeOf(element: TerraformElement): string | undefined {
+  if (TerraformResource.isTerraformResource(element)) return (element as TerraformResource).terraformResourceType;
+  if (TerraformProvider.isTerraformProvider(element)) return undefined;
+  if ("terraformResourceType" in element) return `data.${element.terraformResourceType}`;
+  if ("interpolationForOutput" in element) return "module";
+  return "getString" in element ? "data.terraform_remote_state" : undefined;
 }

@@ -47,9 +47,11 @@ function startStaging(stack: TerraformStack): Map<string, StagedFile> {
       if (file.executable) chmodSync(path, 0o755);
     }
   };
-  // This is how TerraformAsset hooks into synthesis. CDKTF does not export the function that sets it.
-  Object.defineProperty(new Construct(stack, "SafeHelmFiles"), Symbol.for("cdktf/customSynthesis"), {
-    value: { onSynthesize },
-  });
+  atSynthesis(new Construct(stack, "SafeHelmFiles"), onSynthesize);
   return files;
+}
+
+/** Runs `onSynthesize` when the construct's stack is written, as TerraformAsset does. CDKTF does not export its hook. */
+export function atSynthesis(construct: IConstruct, onSynthesize: (session: ISynthesisSession) => void): void {
+  Object.defineProperty(construct, Symbol.for("cdktf/customSynthesis"), { value: { onSynthesize } });
 }

@@ -4,11 +4,12 @@ import { fail } from "../errors";
 import { holdsCollectionToken, isWholeToken } from "../terraform/tokens";
 
 const MAX_DEPTH: number = 100;
+const MAX_KEY_LENGTH: number = 1000;
 // Anchors let a small file stand for a huge tree.
 const MAX_NODES: number = 5_000_000;
 const INT64_LIMIT: bigint = 2n ** 63n;
 // The provider logs all values as YAML before it installs, and that fails on these characters, escaped or not.
-const UNSENDABLE: RegExp = /[\x7f-\x84\x86-\x9f\ufffe\uffff\p{Surrogate}]/u;
+const UNSENDABLE: RegExp = /[\x7f-\x84\x86-\x9f\ufffe\uffff\p{Surrogate}]|\x85(---|\.\.\.)[ \x85]/u;
 
 /** Where data comes from. A file spells out whether a large number is an integer; a program cannot. */
 export type Origin = "code" | "file";
@@ -33,6 +34,16 @@ export function normalize(input: unknown, prop: string, origin: Origin = "code")
     return value;
   }
 
+  function checkKey(key: string): void {
+    if (text(key).includes("\x85")) refuse("has U+0085 in its key, which the provider rejects", "rename the key");
+    if (key.length > MAX_KEY_LENGTH) {
+      fail(
+        `${showPath(prop, path.slice(0, -1))} has a key past ${MAX_KEY_LENGTH} characters, which the provider rejects`,
+        "shorten it",
+      );
+    }
+  }
+
   function number(value: number): number {
     if (!Number.isFinite(value)) refuse(`is ${value}, which JSON cannot hold`, "pass a finite number or a string");
     if (origin === "code" && Number.isInteger(value) && !Number.isSafeInteger(value)) {
@@ -50,7 +61,7 @@ export function normalize(input: unknown, prop: string, origin: Origin = "code")
 
   function child(step: string | number, value: unknown): Value {
     path.push(step);
-    if (typeof step === "string") text(step);
+    if (typeof step === "string") checkKey(step);
     const result = visit(value);
     path.pop();
     return result;

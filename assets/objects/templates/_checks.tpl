@@ -5,6 +5,10 @@
   {{- $keep := "give it the annotation helm.sh/resource-policy: keep in that release and apply that first" -}}
   {{- include "safe-helm.check-ownership" (dict "root" .root "settings" .root.Values "live" .live "stack" $handOver "release" $keep) -}}
 
+  {{- if not (or .root.Values.adopt (include "safe-helm.holds" (dict "release" $release "live" .live))) -}}
+    {{- fail (printf "%s %s exists and cannot be imported into this release without adoptExisting; set that, or choose another name" .live.kind .live.metadata.name) -}}
+  {{- end -}}
+
   {{- /*
   The provider retries a failed first install as an upgrade that neither replaces nor adopts. An object that the failed
   attempt could not write would get only what differs between the two attempts.

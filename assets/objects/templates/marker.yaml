@@ -6,6 +6,9 @@ ConfigMap records whose release it is.
   {{- with lookup "v1" "ConfigMap" .Release.Namespace .Release.Name -}}
     {{- $advice := printf "choose another name, or hand the set over with: kubectl annotate --overwrite cdktf-safe-helm/owner=%s on this ConfigMap and on each object" $.Values.owner -}}
     {{- include "safe-helm.check-ownership" (dict "root" $ "settings" $.Values "live" . "stack" $advice "release" "choose another name") -}}
+    {{- if not (include "safe-helm.holds" (dict "release" $.Release "live" .)) -}}
+      {{- fail (printf "the ConfigMap %s exists, and this release needs that name; choose another name" .metadata.name) -}}
+    {{- end -}}
   {{- end }}
 apiVersion: v1
 kind: ConfigMap

@@ -23,6 +23,11 @@
     {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
     {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
     {{- include "safe-helm.external" (dict "root" $ "want" $want "live" $live) -}}
+    {{- /* An install patches and cannot remove a field, so what an earlier release declared stays listed for the next upgrade. */ -}}
+    {{- if $.Release.IsInstall -}}
+      {{- $was := dig "annotations" "cdktf-safe-helm/fields" "{}" $live.metadata | fromJson -}}
+      {{- $_ := set $annotations "cdktf-safe-helm/fields" (mergeOverwrite $was $outline | toJson) -}}
+    {{- end -}}
   {{- end }}
 ---
 {{ toJson $want | replace "\u0085" "\\u0085" }}

@@ -5,6 +5,7 @@ import { ChartResolver } from "./resolver";
 import { readSettings } from "./settings";
 import { within } from "../../errors";
 import { shared } from "../../memo";
+import { atSynthesis } from "../../terraform/staging";
 import { Chart } from "../chart";
 
 /** A remote chart. All stacks of an app share one resolver, so that they agree and nothing is fetched twice. */
@@ -16,8 +17,6 @@ function startResolver(scope: IConstruct): ChartResolver {
   const resolver = new ChartResolver(readSettings(scope.node.tryGetContext("cdktfJsonPath")));
   const stack = TerraformStack.of(scope);
   // Every stack has been built by the time that the first is written.
-  Object.defineProperty(new Construct(stack, "SafeHelmLock"), Symbol.for("cdktf/customSynthesis"), {
-    value: { onSynthesize: (): void => within(stack, () => resolver.finish()) },
-  });
+  atSynthesis(new Construct(stack, "SafeHelmLock"), () => within(stack, () => resolver.finish()));
   return resolver;
 }

@@ -2,11 +2,11 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformStack } from "cdktf";
-import { ChartSource, PostRenderer, SafeHelmRelease } from "../../src";
-import { installTools } from "../../testbed/tools";
-import { chartYaml, configMap, echoChart, echoed } from "../support/charts";
-import { under } from "../support/files";
-import { Project } from "../support/project";
+import { ChartSource, PostRenderer, SafeHelmRelease } from "../../../src";
+import { installTools } from "../../../testbed/tools";
+import { chartYaml, configMap, echoChart, echoed } from "../../support/charts";
+import { under } from "../../support/files";
+import { Project } from "../../support/project";
 
 test("a chart edit is lost by the plain resource, and applied by the construct", async () => {
   const chart = (greeting: string) =>

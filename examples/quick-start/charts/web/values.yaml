@@ -1,0 +1,4 @@
+metrics:
+  enabled: false
+annotations: {}
+maxUploadBytes: 1024

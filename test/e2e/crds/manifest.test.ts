@@ -1,0 +1,59 @@
+import { TerraformStack } from "cdktf";
+import { CrdAwareReleaseProps, Delivery } from "../../../src";
+import { INTEGER, operatorChart, STRING, widgetProject, yaml } from "../../support/crds";
+import { Project } from "../../support/project";
+import { crdAware } from "../../support/release";
+
+const build = (project: Project, props: Partial<CrdAwareReleaseProps>) => (stack: TerraformStack) => {
+  project.kubernetesProvider(stack);
+  crdAware(project, props)(stack);
+};
+const MANIFEST = { crdDelivery: Delivery.MANIFEST };
+
+test("a generated CRD settles as a manifest, shows drift by field, and refuses a destroy", async () => {
+  const { project, widgets } = await widgetProject();
+  const description = "Costs ${price}, or %{ if x }.";
+  const crd = widgets.crd({ size: { ...INTEGER, description } }, { preserveUnknownFields: false });
+  const generated = { ...crd, metadata: { ...crd.metadata, creationTimestamp: null }, status: { storedVersions: [] } };
+  project.write(
+    operatorChart({ "crds/a.yaml": yaml(generated), "templates/a.yaml": yaml(widgets.object("a", { size: 1 })) }),
+  );
+  expect(project.synth(build(project, MANIFEST)).warnings).toEqual([expect.stringContaining("no data-loss guard")]);
+  await project.terraform.apply();
+  expect((await widgets.live()).spec.versions).toEqual(crd.spec.versions);
+  expect((await widgets.get("a")).spec).toEqual({ size: 1 });
+  await project.expectEmptyPlan();
+
+  await project.cluster.apply(
+    widgets.crd({ size: { ...INTEGER, description: "by hand" } }),
+    "--server-side",
+    "--force-conflicts",
+  );
+  expect(await project.terraform.apply()).toContain('"by hand" ->');
+  expect((await widgets.live()).spec.versions).toEqual(crd.spec.versions);
+  await project.expectEmptyPlan();
+  await expect(project.terraform.destroy()).rejects.toThrow("Instance cannot be destroyed");
+});
+
+test("switching deliveries, either way, deletes nothing", async () => {
+  const { project, widgets } = await widgetProject();
+  widgets.ship("crds", { size: INTEGER });
+  await project.deploy(build(project, {}));
+  const [{ uid }, widget] = [(await widgets.live()).metadata, await widgets.create("a", { size: 1 })];
+
+  expect(await project.failToDeploy(build(project, MANIFEST))).toContain("already exists");
+  await project.deploy(build(project, { ...MANIFEST, importCrds: ["*"] }));
+  await project.expectEmptyPlan();
+  widgets.ship("crds", { size: INTEGER, b: STRING });
+  await project.deploy(build(project, MANIFEST));
+  expect(await widgets.fields()).toEqual(["b", "size"]);
+
+  widgets.ship("crds", { size: INTEGER, b: STRING, c: STRING });
+  expect(await project.deploy(build(project, {}))).toContain("0 to destroy");
+  expect([(await widgets.live()).metadata.uid, await widgets.fields(), await widgets.get("a")]).toEqual([
+    uid,
+    ["b", "c", "size"],
+    widget,
+  ]);
+  await project.expectEmptyPlan();
+});

@@ -1,0 +1,117 @@
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { TerraformResource, TerraformStack, Token } from "cdktf";
+import { ChartSource, CrdAwareRelease, CrdAwareReleaseProps, Delivery, RemovalPolicy } from "../../../src";
+import { loadDirectory } from "../../../src/chart/load";
+import { crdTemplates } from "../../../src/crds/templates";
+import { chartYaml } from "../../support/charts";
+import { INTEGER, operatorChart, widgetCrd, yaml } from "../../support/crds";
+import { FileTree, tempFolder, under } from "../../support/files";
+import { synth } from "../../support/synth";
+
+const CRD = widgetCrd("example.com", {});
+const CHART = operatorChart({ "crds/a.yaml": yaml(CRD) });
+const MANIFEST = { crdDelivery: Delivery.MANIFEST };
+const release = (stack: TerraformStack, name: string, props: Partial<CrdAwareReleaseProps> = {}) =>
+  new CrdAwareRelease(stack, name, { name, chart: ChartSource.fromDirectory("chart"), ...props });
+const subchart = (crds: FileTree) => ({
+  "chart/Chart.yaml": chartYaml("web", { dependencies: [{ name: "sub", version: "1.0.0", condition: "sub.enabled" }] }),
+  ...under("chart/charts/sub", { "Chart.yaml": chartYaml("sub"), ...crds }),
+});
+const undecided = { values: { sub: { enabled: Token.asAny(true) } } };
+
+test.each<[string, FileTree, Partial<CrdAwareReleaseProps>]>([
+  [
+    "chart is fetched by the provider, so its CRDs are unknown",
+    {},
+    { chart: ChartSource.fromProvider({ url: "oci://a", name: "a", version: "1.0.0" }) },
+  ],
+  [
+    "values.sub.enabled is a token, and decides whether the CRDs of the subchart sub are installed",
+    subchart({ "crds/a.yaml": yaml(CRD) }),
+    undecided,
+  ],
+  ['chart "chart" > crds/a.yaml is not valid YAML at line 2', { "chart/crds/a.yaml": "a: 1\n b: 2" }, {}],
+  [
+    'chart "chart" > crds/a.yaml has the CRD widgets.example.com as apiextensions.k8s.io/v1beta1',
+    { "chart/crds/a.yaml": yaml({ ...CRD, apiVersion: "apiextensions.k8s.io/v1beta1" }) },
+    {},
+  ],
+  [
+    "the CRD widgets.example.com differs between",
+    { "chart/crds/b.yaml": yaml(widgetCrd("example.com", { a: INTEGER })) },
+    {},
+  ],
+  ["allowDataLoss[0] is not <CRD name>:<field>", {}, { allowDataLoss: ["spec.size"] }],
+  ["excludeCrds holds a token", {}, { excludeCrds: Token.asList(Token.asAny([])) }],
+  ["importCrds is for Delivery.MANIFEST", {}, { importCrds: ["*"] }],
+  ["importCrds names a.b.c, which is not among", {}, { ...MANIFEST, importCrds: ["a.b.c"] }],
+  ["allowDataLoss has no guard to waive", {}, { ...MANIFEST, allowDataLoss: ["a.b:spec.c"] }],
+  ["crdRemovalPolicy RETAIN cannot be honoured", {}, { ...MANIFEST, crdRemovalPolicy: RemovalPolicy.RETAIN }],
+])("%s", (message, files, props) => {
+  expect(() => synth({ ...CHART, ...files }, (stack) => release(stack, "web", props))).toThrow(`[prod/web] ${message}`);
+});
+
+test("a token may switch a subchart that has no CRDs", () => {
+  expect(
+    synth({ ...CHART, ...subchart({}) }, (stack) => release(stack, "web", undecided)).json.resource.helm_release.web
+      .skip_crds,
+  ).toBe(true);
+});
+
+test("manifests for an aliased cluster need their provider", () => {
+  const build = (stack: TerraformStack) => {
+    new KubernetesProvider(stack, "kubernetes");
+    release(stack, "web", { ...MANIFEST, helmProvider: new HelmProvider(stack, "eu", { alias: "eu" }) });
+  };
+  expect(() => synth(CHART, build)).toThrow("manifests would go to the default cluster; pass kubernetesProvider too");
+});
+
+test("two charts that differ on a CRD are refused until one excludes it, and both then wait for it", () => {
+  const files = {
+    ...CHART,
+    ...under("other", { "Chart.yaml": chartYaml(), "crds/a.yaml": yaml(widgetCrd("example.com", { a: INTEGER })) }),
+  };
+  const build = (excludeCrds: string[]) => (stack: TerraformStack) => [
+    release(stack, "one", { excludeCrds }),
+    release(stack, "two", { chart: ChartSource.fromDirectory("other") }),
+  ];
+  expect(() => synth(files, build([]))).toThrow(
+    "[prod/two] the CRD widgets.example.com differs from the one that prod/one ships; add it to excludeCrds",
+  );
+  const { json, warnings } = synth(files, build(["widgets.example.com", "typos.example.com"]));
+  for (const name of ["one", "two"]) {
+    expect(json.resource.helm_release[name].depends_on).toEqual(["helm_release.crd_widgets_example_com"]);
+  }
+  expect(warnings).toEqual([expect.stringContaining("excludeCrds names typos.example.com")]);
+});
+
+test("a shared CRD waits for what all its releases wait for, and is deleted only if all agree", () => {
+  const { json } = synth(CHART, (stack) => {
+    const cluster = new TerraformResource(stack, "cluster", { terraformResourceType: "terraform_data" });
+    const first = release(stack, "one", { dependsOn: [cluster] });
+    release(stack, "two", { dependsOn: [first], crdRemovalPolicy: RemovalPolicy.DESTROY });
+  });
+  const crd = json.resource.helm_release.crd_widgets_example_com;
+  expect(crd.depends_on).toEqual(["terraform_data.cluster"]);
+  expect(crd.values[0]).toContain("keep: true");
+});
+
+test("only templates that can print a CRD make helm necessary", () => {
+  const chart = tempFolder({
+    "Chart.yaml": chartYaml(),
+    "crds/a.yaml": yaml(CRD),
+    "dashboards/a.json": "{}",
+    "templates/_helpers.tpl": `{{ define "name" }}a{{ end }}\n{{ define "crd" }}\n${yaml(CRD)}{{ end }}\n{{ define "outer" }}{{ include "crd" . }}{{ end }}`,
+    "templates/direct.yaml": 'kind: "CustomResourceDefinition"',
+    "templates/included.yaml": '{{ include "outer" . }}',
+    "templates/globbed.yaml": '{{ range $path, $_ := .Files.Glob "crds/*" }}{{ $.Files.Get $path }}{{ end }}',
+    "templates/dashboards.yaml": '{{ range $path, $_ := .Files.Glob "dashboards/*" }}{{ $.Files.Get $path }}{{ end }}',
+    "templates/role.yaml": '{{ include "name" . }}\nresources: [customresourcedefinitions]',
+  });
+  expect(crdTemplates(loadDirectory(chart), {}).map(({ path }) => path)).toEqual([
+    "templates/direct.yaml",
+    "templates/globbed.yaml",
+    "templates/included.yaml",
+  ]);
+});
