@@ -15,7 +15,7 @@ const OPERANDS: ReadonlyMap<Value, string> = new Map([
   ["test", "value"],
 ]);
 
-/** A `Patch`, with its text parsed and its target spelled out. */
+/** A `ManifestPatch`, with its text parsed and its target spelled out. */
 export function checkPatch(value: Value, prop: string): ValueMap {
   const given = checkFields(value, prop, ["target", "patch", "optional"]);
   const patch = checkBody(given.patch, `${prop}.patch`);

@@ -44,7 +44,7 @@ export interface PatchTarget {
 }
 
 /** One patch for `PostRenderer.fromPatches`. */
-export interface Patch {
+export interface ManifestPatch {
   /**
    * A map for a strategic merge patch, a list of operations for a JSON patch, or the YAML text of either.
    *

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { IConstruct } from "constructs";
 import { checkPatch } from "./check-patch";
 import { checkFields, checkList, checkTexts } from "./fields";
-import { Patch, PatchOptions } from "./patch";
+import { ManifestPatch, PatchOptions } from "./patch";
 import { Step } from "./step";
 import { fail } from "../errors";
 import { stageFile } from "../terraform/staging";
@@ -15,7 +15,7 @@ export function patchesStep(
   scope: IConstruct,
   prop: string,
   namespace: string,
-  patches: readonly Patch[],
+  patches: readonly ManifestPatch[],
   options: PatchOptions,
 ): Step {
   const checked = checkList(normalize(patches, `${prop}.patches`), `${prop}.patches`, checkPatch);

@@ -1,5 +1,5 @@
 import { executableStep } from "./executable";
-import { Patch, PatchOptions } from "./patch";
+import { ManifestPatch, PatchOptions } from "./patch";
 import { patchesStep } from "./patches";
 import { StepBuilder } from "./step";
 
@@ -41,7 +41,7 @@ export class PostRenderer {
    * @param patches applied in order; the list may be empty
    * @param options edits to all objects
    */
-  public static fromPatches(patches: Patch[], options: PatchOptions = {}): PostRenderer {
+  public static fromPatches(patches: ManifestPatch[], options: PatchOptions = {}): PostRenderer {
     return new PostRenderer((scope, prop, namespace) => patchesStep(scope, prop, namespace, patches, options));
   }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { deployment, documents, pathWith } from "./support";
 import { PostRenderer } from "../../../src";
-import { Patch, PatchOptions } from "../../../src/post-render/patch";
+import { ManifestPatch, PatchOptions } from "../../../src/post-render/patch";
 import { parseYaml } from "../../../src/yaml";
 import { pinnedTools } from "../../../testbed/tools";
 import { runChain } from "../../unit/post-render/run-chain";
@@ -14,7 +14,7 @@ const MANIFESTS = documents(
 );
 const MARK = { metadata: { annotations: { marked: "yes" } } };
 
-function run(patches: Patch[], options?: PatchOptions, programs = ["kustomize"]) {
+function run(patches: ManifestPatch[], options?: PatchOptions, programs = ["kustomize"]) {
   const PATH = pathWith(...programs.map((program) => join(pinnedTools().bin, program)));
   return runChain([PostRenderer.fromPatches(patches, options)], MANIFESTS, { env: { PATH } });
 }
@@ -44,7 +44,10 @@ test.each([
 });
 
 test("kubectl stands in for kustomize, and both keep Helm's order", async () => {
-  const args: [Patch[], PatchOptions] = [[{ target: { kind: "Secret" }, patch: MARK }], { commonLabels: { a: "b" } }];
+  const args: [ManifestPatch[], PatchOptions] = [
+    [{ target: { kind: "Secret" }, patch: MARK }],
+    { commonLabels: { a: "b" } },
+  ];
   const patched = await objects(...args, ["kubectl"]);
   expect(patched.map((one) => one.metadata.name)).toEqual(["z", "web.a", "web-a", "last"]);
   expect(patched[0].metadata).toMatchObject({ ...MARK.metadata, labels: { a: "b" } });
@@ -146,4 +149,17 @@ test("a list's items keep their place, and an object that Kustomize would drop f
   expect(parseYaml(stdout, "output")).toEqual([map("b"), map("c"), map("a")]);
   const { output } = await render(map("a"), map("b", { "config.kubernetes.io/local-config": "true" }));
   expect(output).toContain("failed: Kustomize would drop b, which has the annotation");
+});
+
+test("common labels reach a CronJob's pods, and not the template of a Job, which cannot change", async () => {
+  const spec = { template: { spec: { containers: [] } } };
+  const job = { apiVersion: "batch/v1", kind: "Job", metadata: { name: "once" }, spec };
+  const input = documents(job, { ...job, kind: "CronJob", spec: { jobTemplate: { spec } } });
+  const labels = { team: "shop" };
+  const renderer = PostRenderer.fromPatches([], { commonLabels: labels });
+  const { stdout } = await runChain([renderer], input, { env: { PATH: pinnedTools().bin } });
+
+  const [once, cron] = parseYaml(stdout, "output") as any[];
+  expect(once).toEqual({ ...job, metadata: { name: "once", labels } });
+  expect(cron.spec.jobTemplate).toMatchObject({ metadata: { labels }, spec: { template: { metadata: { labels } } } });
 });

@@ -25,7 +25,7 @@ store: { user: a }
 audit: { labels: { enabled: false } }
 `,
   "templates/all.yaml": `
-{{ .Values.image.tag }} {{ $.Values.image.tags }} {{ .Values.fullnameOverride }}
+{{ .Values.image.tag }} {{ $.Values.image.tags }} {{ .Values.fullnameOverride }} {{ hasKey .Values.image "digest" }}
 {{ with .Values.metrics }}{{ .enable }}{{ end }}
 {{- with .Values.config }}
 config: {{ toYaml . | nindent 2 }}
