@@ -1,7 +1,8 @@
 import { connectionsOf, providersOf } from "./cluster/connections";
 import { openTarget, Target } from "./cluster/target";
 import { Helm } from "./helm/helm";
-import { isGenerated, secretsIn } from "./helm/inputs";
+import { isGenerated } from "./helm/inputs";
+import { secretsIn } from "./helm/sensitive";
 import { at, isMap, Json, keysOf, mapAt, textAt } from "./json";
 import { show } from "./mask/conceal";
 import { Secrets } from "./mask/secrets";
@@ -65,6 +66,9 @@ export async function diff(
       const upstream = shown.filter(
         (other) => other.action !== "none" && plan.precedes(other, resource) && isNear(other),
       );
+      // Of two that write one object, the later has more before it, and so has the last word.
+      const ranks = new Map(upstream.map((one) => [one, upstream.filter((other) => plan.precedes(other, one)).length]));
+      upstream.sort((a, b) => ranks.get(a)! - ranks.get(b)!);
       const earlier = new Map((await Promise.all(upstream.map(preview))).flatMap((one) => [...one.effects]));
       const entry = emptyEntry(resource, target);
       await previewRelease({ plan, resource, helm, evaluator, target, secrets: own, earlier, effects, entry });

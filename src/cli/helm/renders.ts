@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { Helm, RenderError } from "./helm";
-import { alter, Inputs, isGenerated, mapSecrets, secretsIn } from "./inputs";
+import { Inputs, isGenerated } from "./inputs";
 import { Job, Method, render, Rendered } from "./render";
+import { alter, mapSecrets, secretsIn } from "./sensitive";
 import { InputError } from "../../errors";
 import { Revision } from "../cluster/history";
 import { Target } from "../cluster/target";

@@ -2,9 +2,9 @@ import { Context, note, placed, storedObjects } from "./context";
 import { checkCreate, checkOwner, Prediction, predictUpdate, Write } from "./predict";
 import { Revision } from "../cluster/history";
 import { annotationOf, essence, identityOf, isCrd, isKept, KubeObject, ownerOf, stamped } from "../compare/object";
-import { secretsIn } from "../helm/inputs";
 import { hooksOf } from "../helm/render";
 import { ReleaseRenders } from "../helm/renders";
+import { hadSecrets } from "../helm/sensitive";
 import { JsonMap, same, textAt } from "../json";
 import { describe, nameFor } from "../report/describe";
 import { ObjectChange } from "../report/model";
@@ -121,7 +121,7 @@ function removal(context: Context, old: KubeObject, live: KubeObject | undefined
   if (isCrd(old)) {
     return [{ action: "remove", ...nameFor(old, secrets), note: "every object of its kind is deleted with it" }];
   }
-  if (secretsIn(resource.before, resource.change.before_sensitive, resource.block).length === 0) {
+  if (!hadSecrets(resource)) {
     return [{ action: "remove", ...describe(old, undefined, {}, secrets) }];
   }
   // With no template left to render, nothing can tell which of its fields came from a secret.

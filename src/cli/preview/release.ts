@@ -5,9 +5,10 @@ import { InputError } from "../../errors";
 import { currentOf, historyOf, Revision } from "../cluster/history";
 import { identityOf, KubeObject } from "../compare/object";
 import { RenderError } from "../helm/helm";
-import { Inputs, inputsOf, isGenerated, secretsIn } from "../helm/inputs";
+import { Inputs, inputsOf, isGenerated } from "../helm/inputs";
 import { Method } from "../helm/render";
 import { ReleaseRenders, renderRelease } from "../helm/renders";
+import { hadSecrets, secretsIn } from "../helm/sensitive";
 import { at, Json, JsonMap, listAt, textAt } from "../json";
 import { UNKNOWN } from "../mask/conceal";
 
@@ -29,6 +30,12 @@ async function preview(context: Context): Promise<void> {
     historyOf(target.api, target.storage, textAt(attributes, "namespace"), textAt(attributes, "name"));
   const oldHistory = before ? await read(before) : [];
   const old = currentOf(oldHistory);
+  // No plan has these, but the cluster still holds what was rendered from them.
+  for (const name of listAt(resource.block, "set_wo").map((one) => textAt(one, "name"))) {
+    context.secrets.add(
+      at(old?.content(), "config", ...(name.match(/(\\.|[^.[\]])+/g) ?? []).map((key) => key.replace(/\\(.)/g, "$1"))),
+    );
+  }
   if (action === "delete" || action === "replace") entry.changes.push(...(await uninstallChanges(context, old)));
   if (!after) return;
 
@@ -59,7 +66,7 @@ async function preview(context: Context): Promise<void> {
     );
   }
   if (action === "none") return;
-  if (pending.length > 0) {
+  if (pending.length > 0 || (action === "update" && history[0]?.status === "uninstalled")) {
     entry.errors.push(`Helm will refuse the release while it is ${history[0].status}; see the drift`);
   } else if (action !== "update") {
     checkName(context, attributes, history);
@@ -125,8 +132,8 @@ function checkName(context: Context, attributes: JsonMap, history: Revision[]): 
 }
 
 function taintOf(context: Context, rendered: (() => Promise<ReleaseRenders>) | undefined): Taint {
-  const { before, change, block } = context.resource;
-  const hasSecrets = secretsIn(before, change.before_sensitive, block).length + listAt(block, "set_wo").length > 0;
+  const { before } = context.resource;
+  const hasSecrets = hadSecrets(context.resource);
   return async (object: KubeObject) => {
     if (!hasSecrets) return {};
     const renders = await rendered?.().catch(() => undefined);

@@ -136,3 +136,30 @@ test("the guard inside a release gives its verdict too, and a crds folder is par
     },
   ]);
 });
+
+test("a CRD that moves to a release of its own is kept, not removed", async () => {
+  const project = await Project.create();
+  const { namespace } = project;
+  const group = `${namespace}.example.com`;
+  project.write(
+    chartOf("chart", { crd: JSON.stringify(widgetCrd(group, { size: INTEGER })), config: configMap({ a: "b" }) }),
+  );
+  const build = (templatedCrds: TemplatedCrds) => (stack: TerraformStack) =>
+    new CrdAwareRelease(stack, "app", {
+      name: "app",
+      namespace,
+      chart: ChartSource.fromDirectory("chart"),
+      templatedCrds,
+    });
+  await project.deploy(build(TemplatedCrds.IN_RELEASE));
+
+  project.synth(build(TemplatedCrds.SEPARATE));
+  const report = await diffOf(project);
+  expect(report.summary.errors).toBe(0);
+  expect(changesIn(report)).toEqual(
+    ["change", "keep"].map((action) => `${action} CustomResourceDefinition widgets.${group}`),
+  );
+  await project.terraform.apply();
+  expect(await project.get("crd", `widgets.${group}`)).toBeDefined();
+  await expectClean(project);
+});

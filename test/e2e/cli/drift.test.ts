@@ -85,7 +85,7 @@ test("a manual upgrade, rollback or uninstall and a pending release are found an
   });
   const { namespace } = project;
   const chart = join(project.folder, "app");
-  const names = ["upgraded", "rolled", "stuck", "gone"];
+  const names = ["upgraded", "rolled", "stuck", "gone", "shelved"];
   const build = (value: string, redeployKey?: string) => (stack: TerraformStack) => {
     for (const name of names) {
       new SafeHelmRelease(stack, name, {
@@ -110,6 +110,7 @@ test("a manual upgrade, rollback or uninstall and a pending release are found an
   await project.helm("rollback", "rolled", "1");
   await project.helm("rollback", "plain", "1");
   await project.helm("uninstall", "gone");
+  await project.helm("uninstall", "shelved", "--keep-history");
   await interruptUpgrade(project, "stuck");
   const report = await diffOf(project);
 
@@ -118,6 +119,7 @@ test("a manual upgrade, rollback or uninstall and a pending release are found an
     "rolled-back plain",
     "rolled-back rolled",
     "uninstalled gone",
+    "uninstalled shelved",
     "upgraded upgraded",
   ]);
   expect(editsIn(driftOf(report, "ConfigMap", "upgraded").objects[0].diff)).toEqual(["-value: two", "+value: manual"]);
@@ -125,12 +127,40 @@ test("a manual upgrade, rollback or uninstall and a pending release are found an
     { text: "change the description of prod/plain, and deploy" },
   ]);
   expect(report.resources.flatMap(({ errors }) => errors)).toEqual([
+    "Helm will refuse the release while it is uninstalled; see the drift",
     "Helm will refuse the release while it is pending-upgrade; see the drift",
   ]);
 
   await runFixes(project, report);
   await project.deploy(build("two", "again"));
   for (const name of [...names, "plain"]) expect((await project.get("configmap", name)).data.value).toBe("two");
+  await expectClean(project);
+});
+
+test("an edit of a custom resource's secret field is mended without printing the secret", async () => {
+  const project = await Project.create();
+  const { namespace } = project;
+  const group = `${namespace}.example.com`;
+  await project.cluster.apply(widgetCrd(group, { key: { type: "string" } }));
+  project.write(chartOf("app", { widget: JSON.stringify(widget(group, "one", { key: "{{ upper .Values.key }}" })) }));
+  const build = (forceUpdate: boolean) => (stack: TerraformStack) =>
+    new SafeHelmRelease(stack, "app", {
+      name: "app",
+      namespace,
+      chart: ChartSource.fromDirectory("app"),
+      sensitiveValues: { key: "hunter2" },
+      forceUpdate,
+    });
+  await project.deploy(build(false));
+  await project.kubectl("patch", `widgets.${group}`, "one", "--type=merge", "--patch", '{"spec":{"key":"by-hand"}}');
+  const report = await diffOf(project);
+
+  expect(JSON.stringify(report)).not.toMatch(/hunter2|by-hand/i);
+  expect(driftOf(report, "Widget", "one").fix).toEqual([
+    { text: expect.stringMatching(/^set forceUpdate.*finalizers/) },
+  ]);
+  await project.deploy(build(true));
+  expect((await project.get(`widgets.${group}`, "one")).spec.key).toBe("HUNTER2");
   await expectClean(project);
 });
 

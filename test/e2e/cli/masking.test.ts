@@ -24,7 +24,10 @@ test("no secret is printed, in any encoding, and a change to one still shows", a
     checksum: '{{ print "salt" .Values.password | sha256sum }}',
     file: '"level=info\\npassword={{ .Values.password }}\\n"',
   });
-  const project = await Project.create(chartOf("app", { secret: SECRET, config }));
+  const project = await Project.create({
+    ...chartOf("app", { secret: SECRET, config }),
+    ...chartOf("plain", { config: configMap({ all: "{{ toJson .Values | quote }}" }) }),
+  });
   const { namespace } = project;
   const build = (greeting: string) => (stack: TerraformStack) => {
     const password = new TerraformVariable(stack, "password", { sensitive: true }).stringValue;
@@ -44,6 +47,14 @@ test("no secret is printed, in any encoding, and a change to one still shows", a
       set: [{ name: "greeting", value: greeting }],
       setSensitive: [{ name: "password", value: password }],
     });
+    new Release(stack, "write-only", {
+      name: "write-only",
+      namespace,
+      chart: join(project.folder, "plain"),
+      set: [{ name: "greeting", value: greeting }],
+      setWo: [{ name: "db.key", value: "never-in-a-plan" }],
+      setWoRevision: 1,
+    });
     const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "object" }, stringData: { password } };
     new KubernetesObjects(stack, "objects", { name: "objects", namespace, objects: [secret] });
   };
@@ -58,9 +69,15 @@ test("no secret is printed, in any encoding, and a change to one still shows", a
   const removal = await cli(project, "diff");
 
   const printed = JSON.stringify(report) + removal.output;
-  const secrets = ["first-hunter2", "second-hunter3", "typed-by-hand", "from-the-chart-itself"].flatMap(formsOf);
+  const secrets = [
+    "first-hunter2",
+    "second-hunter3",
+    "typed-by-hand",
+    "from-the-chart-itself",
+    "never-in-a-plan",
+  ].flatMap(formsOf);
   expect(secrets.filter((secret) => printed.includes(secret))).toEqual([]);
-  expect(removal.stdout).toContain("0 to add, 0 to change, 8 to remove");
+  expect(removal.stdout).toContain("0 to add, 0 to change, 9 to remove");
   expect(driftIn(report)).toEqual(["edited safe", "edited safe"]);
   for (const name of ["safe", "mixed", "plain"]) {
     const { changes } = report.resources.find(({ address }) => address === `helm_release.${name}`)!;

@@ -7,7 +7,7 @@ import { patched } from "../../../src/cli/compare/merge";
 import { nameOf, objectsIn } from "../../../src/cli/compare/object";
 import { covers, operations, restore } from "../../../src/cli/compare/restore";
 import { readJson, writeJson } from "../../../src/cli/json";
-import { version, widgetCrd } from "../../support/crds";
+import { version as crdVersion, widgetCrd } from "../../support/crds";
 
 const object = (apiVersion: string, spec: any, managers: Record<string, object> = {}): any => ({
   apiVersion,
@@ -124,7 +124,7 @@ describe("a CRD's summary", () => {
       [breaking && "!", change, version, path, detail].filter(Boolean).join(" "),
     );
   const crd = (field: object, spec: object = {}): any =>
-    widgetCrd("example.com", {}, { versions: [version("v1", { properties: { f: field }, ...spec })] });
+    widgetCrd("example.com", {}, { versions: [crdVersion("v1", { properties: { f: field }, ...spec })] });
   const list = (properties: object) => ({ type: "array", items: { type: "object", properties } });
 
   test.each([

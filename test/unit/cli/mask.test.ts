@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { alter, secretsIn } from "../../../src/cli/helm/inputs";
+import { alter, secretsIn } from "../../../src/cli/helm/sensitive";
 import { valueArgs } from "../../../src/cli/helm/values";
 import { conceal } from "../../../src/cli/mask/conceal";
 import { Secrets } from "../../../src/cli/mask/secrets";
