@@ -1,6 +1,17 @@
-import { cdktf, javascript, JsonFile } from "projen";
+import { cdktf, github, javascript, JsonFile } from "projen";
 
 const DEV_FOLDERS = ["test", "testbed", "examples", "scripts", "bench"];
+const PEERS = ["@cdktf/provider-helm@^12.1.2", "@cdktf/provider-kubernetes@^12.1.1", "@cdktf/provider-null@^11.0.1"];
+
+// These come before the build, which in a release changes the version.
+const BEFORE_BUILD: github.workflows.JobStep[] = [
+  { name: "Install micromamba, which installs the control plane", uses: "mamba-org/setup-micromamba@v2" },
+  {
+    name: "Install an OCI registry",
+    run: "sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry",
+  },
+  ...["typecheck", "eslint", "compat", "test:package"].map((name) => ({ name, run: `npx projen ${name}` })),
+];
 
 const project = new cdktf.ConstructLibraryCdktf({
   name: "cdktf-safe-helm",
@@ -15,8 +26,9 @@ const project = new cdktf.ConstructLibraryCdktf({
   defaultReleaseBranch: "main",
 
   projenrcTs: true,
-  // Later versions of projen and jsii-rosetta need Node 22.
+  // Later versions of projen, commit-and-tag-version and jsii-rosetta need Node 22.
   projenVersion: "0.104.9",
+  bumpPackage: "commit-and-tag-version@^12",
   jsiiVersion: "~5.9.0",
   typescriptVersion: "~5.9.0",
   packageManager: javascript.NodePackageManager.NPM,
@@ -25,11 +37,25 @@ const project = new cdktf.ConstructLibraryCdktf({
 
   cdktfVersion: "^0.21.0",
   constructsVersion: "^10.4.2",
-  peerDeps: ["@cdktf/provider-helm@^12.1.2", "@cdktf/provider-kubernetes@^12.1.1", "@cdktf/provider-null@^11.0.1"],
+  peerDeps: PEERS,
   bin: { "cdktf-safe-helm": "lib/cli/main.js" },
   bundledDeps: ["diff@^8", "fastest-levenshtein@^1", "js-yaml@^4", "re2js@^2", "semver@^7", "tar@^7"],
   devDeps: ["@types/js-yaml@^4", "@types/semver@^7", "@types/node@^20", "fast-check@^4", "tsx@^4"],
 
+  publishToPypi: { distName: "cdktf-safe-helm", module: "cdktf_safe_helm" },
+  publishToMaven: {
+    javaPackage: "io.github.cdktfsafehelm",
+    mavenGroupId: "io.github.cdktf-safe-helm",
+    mavenArtifactId: "cdktf-safe-helm",
+    mavenServerId: "central-ossrh",
+  },
+  publishToGo: { moduleName: "github.com/cdktf-safe-helm/cdktf-safe-helm-go", packageName: "cdktfsafehelm" },
+  publishToNuget: { dotNetNamespace: "Cdktf.SafeHelm", packageId: "Cdktf.SafeHelm" },
+  buildWorkflowOptions: { preBuildSteps: BEFORE_BUILD, mutableBuild: false },
+  releaseWorkflowSetupSteps: BEFORE_BUILD,
+
+  // Inline source maps would be two thirds of lib/.
+  tsconfig: { compilerOptions: { inlineSourceMap: false, inlineSources: false } },
   prettier: true,
   prettierOptions: { settings: { printWidth: 120 } },
   eslintOptions: { dirs: ["src"], devdirs: DEV_FOLDERS, prettier: true },
@@ -39,7 +65,7 @@ const project = new cdktf.ConstructLibraryCdktf({
   depsUpgrade: false,
   pullRequestTemplate: false,
   githubOptions: { mergify: false, pullRequestLint: false },
-  gitignore: ["/.tools/", "cdktf.out/", "*.tfstate*", ".terraform/"],
+  gitignore: ["/.tools/", "cdktf.out/", "*.tfstate*", ".terraform/", "__pycache__/"],
 });
 
 project.addDevDeps("jsii-rosetta@5.9.72", "jest@^30", "ts-jest@^29.4", "@types/jest@^30");
@@ -66,18 +92,29 @@ new JsonFile(project, "test/jest.unit.json", {
   marker: false,
   obj: { ...jest, testMatch: ["<rootDir>/test/unit/**/*.test.ts"], testTimeout: 60_000 },
 });
-new JsonFile(project, "test/jest.e2e.json", {
-  marker: false,
-  obj: {
-    ...jest,
-    testMatch: ["<rootDir>/test/e2e/**/*.test.ts"],
-    testTimeout: 600_000,
-    globalSetup: "<rootDir>/test/support/global-setup.ts",
-    globalTeardown: "<rootDir>/test/support/global-teardown.ts",
-  },
-});
+for (const suite of ["e2e", "package"]) {
+  new JsonFile(project, `test/jest.${suite}.json`, {
+    marker: false,
+    obj: {
+      ...jest,
+      testMatch: [`<rootDir>/test/${suite}/**/*.test.ts`],
+      testTimeout: 600_000,
+      globalSetup: `<rootDir>/test/${suite === "e2e" ? "support" : suite}/global-setup.ts`,
+      globalTeardown: "<rootDir>/test/support/global-teardown.ts",
+    },
+  });
+}
 project.addTask("test:unit", { exec: "jest --config test/jest.unit.json", receiveArgs: true });
 project.addTask("test:e2e", { exec: "jest --config test/jest.e2e.json", receiveArgs: true });
+project.addTask("test:package", {
+  description: "Install the package as users do, and deploy with it. Needs the npm and conda-forge registries",
+  exec: "jest --config test/jest.package.json --maxWorkers=2",
+  receiveArgs: true,
+});
+project.addTask("bench", {
+  description: "Measure the library beside its alternatives",
+  steps: [{ spawn: "compile" }, { exec: "node --import tsx bench/main.ts", receiveArgs: true }],
+});
 project.testTask.reset("tsx scripts/test.ts");
 
 // CI must report, not repair; `npm run eslint -- --fix` repairs.
@@ -89,6 +126,7 @@ project.addTask("eslint", {
 });
 // Heavy dependencies and optional providers are loaded on first use.
 project.eslint!.addRules({ "@typescript-eslint/no-require-imports": "off" });
+project.tryFindObjectFile(".eslintrc.json")!.addOverride("settings.import/resolver.typescript.project", "./examples/tsconfig.json");
 new JsonFile(project, "assets/tsconfig.json", {
   obj: {
     extends: "../tsconfig.json",
@@ -97,5 +135,36 @@ new JsonFile(project, "assets/tsconfig.json", {
   },
 });
 project.addTask("typecheck", { steps: [{ exec: "tsc --noEmit" }, { exec: "tsc --project assets" }] });
+
+// The package is an allowlist, so that a new folder in the repository is never shipped by accident.
+const shipped = ["!/lib/", "!/assets/", "!.jsii"];
+project.npmignore!.removePatterns(...shipped);
+project.npmignore!.addPatterns("/*", ...shipped, "/assets/tsconfig.json");
+// An installed copy has no source to build, and jsii-pacmak packs that again for a library that depends on this one.
+project.setScript("prepare", `node -e "fs.existsSync('src') && require('./scripts/prepare.cjs')"`);
+project.preCompileTask.exec("rm -rf lib");
+
+// Building the other languages' packages needs their toolchains and registries, so only the workflows' own jobs do it.
+project.packageTask.reset();
+project.packageTask.spawn(project.tasks.tryFind("package:js")!);
+project.packageTask.exec("jsii-pacmak --code-only --targets python java go dotnet", {
+  condition: 'node -e "if (process.env.CI) process.exit(1)"',
+});
+
+// jsii-diff finds the types that the baseline refers to through a package.json beside it.
+new JsonFile(project, "api/package.json", {
+  obj: { private: true, jsii: {}, peerDependencies: () => project.package.manifest.peerDependencies },
+});
+project.gitignore.include("/api/.jsii");
+project.annotateGenerated("/api/.jsii");
+project.removeTask("compat");
+project.addTask("compat", {
+  description: "Fail if the compiled API breaks the baseline in api/",
+  exec: "jsii-diff api . --keys --error-on=all",
+});
+project.addTask("compat:update", {
+  description: "Make the current API the baseline",
+  steps: [{ spawn: "compile" }, { exec: "cp .jsii api/.jsii" }],
+});
 
 project.synth();
