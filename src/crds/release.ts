@@ -12,11 +12,14 @@ import { ReleaseInputs } from "../release/config";
 import { ownerOf } from "../release/generated";
 import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
+import { ChartEdit } from "../release/staged-chart";
 import { dependenciesOf, orderAfter } from "../terraform/dependencies";
 import { storageKindOf } from "../terraform/providers";
+import { toJson } from "../values/serialize";
+import { ValueMap } from "../values/value";
 
-/** Creates a resource for each of a release's CRDs, and returns the chart that is left to install. */
-export function separateCrds(scope: Construct, inputs: ReleaseInputs): Chart {
+/** Creates a resource for each of a release's CRDs, and returns the edit that takes them out of the chart. */
+export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit {
   const props: CrdAwareReleaseProps = inputs.props;
   const { chart } = inputs;
   if (!(chart instanceof Chart)) {
@@ -58,11 +61,15 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): Chart {
     });
     orderAfter(release, () => dependenciesOf(scope));
   }
-  return wrapChart(chart, templates, {
+  const forTemplates: ValueMap = {
     owner: ownerOf(scope),
     storage: storageKindOf(scope, props.helmProvider),
     keep: settings.keep,
     excluded: props.excludeCrds ?? [],
     ...(inRelease ? { inRelease, allowDataLoss: settings.allowDataLoss } : { delivered: digests }),
-  });
+  };
+  return {
+    key: toJson([forTemplates, templates.map(({ path }) => path)]),
+    apply: (original) => wrapChart(original, templates, forTemplates),
+  };
 }

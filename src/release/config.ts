@@ -3,7 +3,7 @@ import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { neverDeployed } from "./probe";
 import { SafeHelmReleaseProps } from "./props";
-import { stageChart } from "./staged-chart";
+import { ChartEdit, stageChart } from "./staged-chart";
 import { Chart } from "../chart/chart";
 import { ProviderChartOptions } from "../chart/source";
 import { fail } from "../errors";
@@ -21,6 +21,7 @@ export interface ReleaseInputs {
   readonly props: SafeHelmReleaseProps;
   readonly namespace: string;
   readonly chart: Chart | ProviderChartOptions;
+  readonly edit?: ChartEdit;
   readonly values: ReleaseValues;
   readonly chain: PostRenderChain;
   /** The fingerprint of the chart's and the post-renderers' files. */
@@ -39,7 +40,7 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
     name: encodeText(props.name),
     namespace: encodeText(inputs.namespace),
     ...(chart instanceof Chart
-      ? { chart: stageChart(scope, chart, !adopting, props.helmProvider), version: chart.metadata.version }
+      ? { chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edit), version: chart.metadata.version }
       : providerChart(chart)),
     values: valuesList(inputs),
     set: set === undefined ? undefined : Token.asAny(set),

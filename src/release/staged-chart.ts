@@ -3,23 +3,39 @@ import { IConstruct } from "constructs";
 import { asset } from "../assets";
 import { checkArchivable, writeArchive } from "../chart/archive";
 import { Chart, Files } from "../chart/chart";
+import { sha256 } from "../hash";
 import { shared } from "../memo";
 import { storageKindOf } from "../terraform/providers";
 import { stageFile } from "../terraform/staging";
 
 const HISTORY: string = "_safe-helm-history.tpl";
 
+/** A change to the staged copy of a chart. */
+export interface ChartEdit {
+  /** Tells edits apart. It leaves out the library's own templates, so that a new version of them upgrades nothing. */
+  readonly key: string;
+  readonly apply: (chart: Chart) => Chart;
+}
+
 /**
  * Stages a chart as one archive, and returns a token for its path. Helm applies no ignore rules to an archive, so it
  * installs exactly what was hashed; the digest in the name keeps a saved plan from installing anything newer.
  */
-export function stageChart(scope: IConstruct, chart: Chart, guarded: boolean, provider?: TerraformProvider): string {
+export function stageChart(
+  scope: IConstruct,
+  chart: Chart,
+  guarded: boolean,
+  provider?: TerraformProvider,
+  edit?: ChartEdit,
+): string {
   shared(scope.node.root, `archivable ${chart.digest}`, () => checkArchivable(chart.allFiles, chart.label));
+  const digest = edit ? sha256(chart.digest + edit.key) : chart.digest;
   const produce = (): string => {
     const storage = storageKindOf(scope, provider);
     const variant = !guarded ? "-adopting" : storage === "Secret" ? "" : "-configmaps";
-    const name = `${chart.metadata.name.replace(/[^\w.-]/g, "_")}-${chart.digest.slice(0, 16)}${variant}`;
-    const archive = (): Buffer => writeArchive(new Map([...chart.allFiles, ...templates(guarded, storage)]));
+    const name = `${chart.metadata.name.replace(/[^\w.-]/g, "_")}-${digest.slice(0, 16)}${variant}`;
+    const archive = (): Buffer =>
+      writeArchive(new Map([...(edit?.apply(chart) ?? chart).allFiles, ...templates(guarded, storage)]));
     return stageFile(scope, `charts/${name}.tgz`, () => shared(scope.node.root, `archive ${name}`, archive));
   };
   return Lazy.stringValue({ produce });

@@ -241,3 +241,16 @@ test("a CRD that the chart drops in the apply that migrates the release is not d
   expect(await widgets.get("a")).toEqual(widget);
   await project.expectEmptyPlan();
 });
+
+test("after a rollback to the plain release's revision, a new redeployKey protects the CRD again", async () => {
+  const { project, widgets, widget } = await plainRelease();
+  await project.deploy(crdAware(project, IN_RELEASE));
+  await project.deploy(crdAware(project));
+  await expect(project.helm("rollback", "web", "1")).rejects.toThrow("no CustomResourceDefinition with the name");
+  expect(await project.helm("get", "manifest", "web")).toContain(widgets.name);
+
+  await project.deploy(crdAware(project, { redeployKey: "after the rollback" }));
+  await project.expectEmptyPlan();
+  await project.terraform.destroy();
+  expect(await widgets.get("a")).toEqual(widget);
+});

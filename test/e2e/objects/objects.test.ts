@@ -244,3 +244,17 @@ test("Delivery.MANIFEST keeps text and types, shows drift, and switching either 
     await project.expectEmptyPlan();
   }
 });
+
+test("a name that is a token gives the release name that the same literal gives", async () => {
+  const project = await Project.create();
+  const long = `${"a".repeat(39)}.${"b".repeat(30)}`;
+  const build = (name: (stack: TerraformStack, text: string) => string) => (stack: TerraformStack) =>
+    ["short", long].map(
+      (text, index) =>
+        new KubernetesObjects(stack, `set${index}`, { name: name(stack, text), namespace: project.namespace }),
+    );
+  await project.deploy(build((stack, text) => variable(stack, text[0], text).stringValue));
+  expect(await project.helm("list", "--short")).toMatch(/^obj-a{39}-[\da-f]{8}\nobj-short\n$/);
+  project.synth(build((_, text) => text));
+  await project.expectEmptyPlan();
+});

@@ -6,7 +6,7 @@ import { loadDirectory } from "../../../src/chart/load";
 import { crdTemplates } from "../../../src/crds/templates";
 import { chartYaml } from "../../support/charts";
 import { INTEGER, operatorChart, widgetCrd, yaml } from "../../support/crds";
-import { FileTree, tempFolder, under } from "../../support/files";
+import { FileTree, inFolder, tempFolder, under } from "../../support/files";
 import { synth } from "../../support/synth";
 
 const CRD = widgetCrd("example.com", {});
@@ -114,4 +114,15 @@ test("only templates that can print a CRD make helm necessary", () => {
     "templates/globbed.yaml",
     "templates/included.yaml",
   ]);
+});
+
+test("the owner is the stack, within the project that the context names", () => {
+  const values = (context: object) =>
+    inFolder(
+      tempFolder(),
+      () => synth(CHART, (stack) => release(stack, "web")).json.resource.helm_release.crd_widgets_example_com.values[0],
+      { CDKTF_CONTEXT_JSON: JSON.stringify(context) },
+    );
+  expect(values({})).toContain("owner: prod\n");
+  expect(values({ "cdktf-safe-helm:owner": "shop" })).toContain("owner: shop/prod\n");
 });

@@ -1,0 +1,99 @@
+// One synth, in a process of its own: `<stack> <count>`, with the project as BENCH_PROJECT. It is transpiled and run by
+// plain node against lib/, so that no TypeScript loader is measured. It prints its time and peak memory as JSON.
+import { readdirSync, readFileSync } from "node:fs";
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { App, TerraformAsset, TerraformResource, TerraformStack } from "cdktf";
+import type * as Library from "../src";
+
+const {
+  ArgoApplication,
+  ArgoSource,
+  ChartSource,
+  CrdAwareRelease,
+  Delivery,
+  SafeHelmRelease,
+}: typeof Library = require("../lib");
+
+const crdFiles = () => readdirSync("chart/crds").map((file) => readFileSync(`chart/crds/${file}`, "utf8"));
+const escape = (text: string) => text.replace(/([$%])\{/g, "$1$1{");
+const names = (count: number) => Array.from({ length: count }, (_, index) => `app-${index}`);
+const values = (name: string) => ({ nameOverride: name, deployment: { replicas: 2 } });
+const source = { repoURL: "https://charts.example.com", chart: "shop", targetRevision: "1.0.0" };
+
+const STACKS: Record<string, (stack: TerraformStack, count: number) => void> = {
+  crds(stack) {
+    new HelmProvider(stack, "helm");
+    new CrdAwareRelease(stack, "operator", { name: "operator", chart: ChartSource.fromDirectory("chart") });
+  },
+  crdsAsManifests(stack) {
+    new KubernetesProvider(stack, "kubernetes");
+    const { load } = require("js-yaml");
+    crdFiles().forEach((text, index) => new Manifest(stack, `crd${index}`, { manifest: load(escape(text)) }));
+  },
+  crdsByKubectlProvider(stack) {
+    new HelmProvider(stack, "helm");
+    stack.addOverride("terraform.required_providers", {
+      helm: undefined,
+      kubectl: { source: process.env.BENCH_KUBECTL },
+    });
+    stack.addOverride("provider", { helm: undefined, kubectl: [{}] });
+    crdFiles().forEach((text, index) => {
+      const resource = new TerraformResource(stack, `crd${index}`, { terraformResourceType: "kubectl_manifest" });
+      resource.addOverride("yaml_body", escape(text));
+      resource.addOverride("server_side_apply", true);
+    });
+  },
+  releases(stack, count) {
+    new HelmProvider(stack, "helm");
+    for (const name of names(count)) {
+      new SafeHelmRelease(stack, name, { name, chart: ChartSource.fromDirectory("chart"), values: values(name) });
+    }
+  },
+  releasesWithAssets(stack, count) {
+    new HelmProvider(stack, "helm");
+    for (const name of names(count)) {
+      const asset = new TerraformAsset(stack, `${name}-chart`, { path: `${process.cwd()}/chart` });
+      new Release(stack, name, { name, chart: asset.path, values: [JSON.stringify(values(name))] });
+    }
+  },
+  applications(stack, count) {
+    new HelmProvider(stack, "helm");
+    for (const name of names(count)) {
+      const sources = [ArgoSource.fromHelmChart({ ...source, repoUrl: source.repoURL, values: values(name) })];
+      new ArgoApplication(stack, name, {
+        name,
+        namespace: "default",
+        sources,
+        destination: { namespace: name },
+        delivery: Delivery.HELM,
+      });
+    }
+  },
+  applicationsAsManifests(stack, count) {
+    new KubernetesProvider(stack, "kubernetes");
+    for (const name of names(count)) {
+      const spec = {
+        project: "default",
+        source: { ...source, helm: { values: JSON.stringify(values(name)) } },
+        destination: { server: "https://kubernetes.default.svc", namespace: name },
+      };
+      const metadata = { name: `plain-${name}`, namespace: "default" };
+      new Manifest(stack, name, {
+        manifest: { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata, spec },
+      });
+    }
+  },
+};
+
+const [name, count] = process.argv.slice(-2);
+process.chdir(process.env.BENCH_PROJECT!);
+const start = performance.now();
+const app = new App();
+STACKS[name](new TerraformStack(app, "bench"), Number(count));
+app.synth();
+console.log(
+  JSON.stringify({ seconds: (performance.now() - start) / 1000, megabytes: process.resourceUsage().maxRSS / 1024 }),
+);

@@ -1,0 +1,91 @@
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { ModuleKind, ScriptTarget, transpile } from "typescript";
+import { Cluster } from "../testbed/cluster";
+import { startControlPlane } from "../testbed/control-plane";
+import { exec } from "../testbed/exec";
+import { Terraform } from "../testbed/terraform";
+import { isolatedEnv, pinnedTools, Tools } from "../testbed/tools";
+
+export const DATA = process.env.SAFE_HELM_DATA ?? "";
+export const RUNS = Number(process.env.BENCH_RUNS ?? 3);
+
+const scratch = mkdtempSync(join(tmpdir(), "safe-helm-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+const program = transpile(readFileSync(join(__dirname, "stacks.ts"), "utf8"), {
+  module: ModuleKind.CommonJS,
+  target: ScriptTarget.ES2022,
+});
+
+export function median(samples: number[]): number {
+  return [...samples].sort((a, b) => a - b)[Math.floor(samples.length / 2)];
+}
+
+export async function repeat<T>(measure: () => Promise<T>, runs = RUNS): Promise<T[]> {
+  const samples: T[] = [];
+  for (let run = 0; run < runs; run++) samples.push(await measure());
+  return samples;
+}
+
+export async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+export async function withCluster<T>(work: (cluster: Cluster) => Promise<T>): Promise<T> {
+  const plane = await startControlPlane();
+  try {
+    return await work(plane.cluster);
+  } finally {
+    await plane.stop();
+  }
+}
+
+export function megabytesIn(path: string): number {
+  const stats = statSync(path);
+  return stats.isFile()
+    ? stats.size / 1e6
+    : readdirSync(path).reduce((sum, name) => sum + megabytesIn(join(path, name)), 0);
+}
+
+/** A project with a chart in `chart`, for one of the stacks in stacks.ts. */
+export class Project {
+  readonly folder = mkdtempSync(join(scratch, "project-"));
+  readonly env: NodeJS.ProcessEnv;
+
+  /** `copies` maps paths in the chart to paths in the real data. */
+  constructor(copies: Record<string, string> = {}, ...tools: Tools[]) {
+    this.env = { ...isolatedEnv(join(this.folder, "home"), ...tools, pinnedTools()), BENCH_PROJECT: this.folder };
+    this.write("Chart.yaml", "apiVersion: v2\nname: bench\nversion: 1.0.0\n");
+    for (const [to, from] of Object.entries(copies))
+      cpSync(join(DATA, from), join(this.folder, "chart", to), { recursive: true });
+  }
+
+  write(path: string, content: string): void {
+    mkdirSync(dirname(join(this.folder, "chart", path)), { recursive: true });
+    writeFileSync(join(this.folder, "chart", path), content);
+  }
+
+  async synth(stack: string, count = 1): Promise<{ seconds: number; megabytes: number }> {
+    rmSync(join(this.folder, "cdktf.out"), { recursive: true, force: true });
+    return JSON.parse(
+      (await exec(process.execPath, ["--eval", program, stack, `${count}`], { cwd: __dirname, env: this.env })).stdout,
+    );
+  }
+
+  /** Terraform for the last synth, already initialized. */
+  async terraform(cluster: Cluster): Promise<Terraform> {
+    const terraform = new Terraform(join(this.folder, "cdktf.out", "stacks", "bench"), {
+      ...this.env,
+      KUBE_CONFIG_PATH: cluster.kubeconfig,
+    });
+    await terraform.run("version");
+    return terraform;
+  }
+
+  get stateMegabytes(): number {
+    return megabytesIn(join(this.folder, "terraform.bench.tfstate"));
+  }
+}
