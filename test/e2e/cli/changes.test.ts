@@ -195,3 +195,30 @@ test("a deploy that would fail is an error, with the reason", async () => {
   expect(output.match(/with helm_release\.\w+/g)?.length).toBeGreaterThanOrEqual(4);
   expect(new Set(output.match(/with helm_release\.\w+/g)).size).toBe(4);
 });
+
+test("an adoption is an upgrade, and what a failed upgrade wrote is not drift", async () => {
+  const project = await Project.create(
+    chartOf("app", { config: configMap({ a: "{{ .Values.a }}" }), service: SERVICE }),
+  );
+  const build = (values: object) => (stack: TerraformStack) =>
+    new SafeHelmRelease(stack, "app", {
+      name: "app",
+      namespace: project.namespace,
+      chart: ChartSource.fromDirectory("app"),
+      values,
+      adoptExisting: true,
+    });
+  await project.helm("install", "app", join(project.folder, "app"), "--set", "a=manual");
+  project.synth(build({ a: "adopted" }));
+  const adoption = await diffOf(project);
+  expect([changesIn(adoption), driftIn(adoption)]).toEqual([["change ConfigMap app"], []]);
+  await expectApplyToMatch(project, adoption);
+
+  expect(await project.failToDeploy(build({ a: "halfway", port: 99_999 }))).toContain("Invalid value: 99999");
+  project.synth(build({ a: "mended" }));
+  const retry = await diffOf(project);
+  expect(driftIn(retry)).toEqual([]);
+  expect(editsIn(retry.resources[0].changes[0].diff)).toEqual(["-a: halfway", "+a: mended"]);
+  await expectApplyToMatch(project, retry);
+  await project.expectEmptyPlan();
+});
