@@ -3,6 +3,7 @@ import { argoCrd } from "./argo-crds";
 import { Build, Project, ProjectOptions, sharedCluster } from "./project";
 import { eventually } from "./wait";
 import { ArgoApplication, ArgoApplicationProps, ArgoHelmChartOptions, ArgoSource } from "../../src";
+import { Cluster } from "../../testbed/cluster";
 import { exec } from "../../testbed/exec";
 
 export const CASCADE = "resources-finalizer.argocd.argoproj.io";
@@ -15,10 +16,14 @@ export function chart(options: Partial<ArgoHelmChartOptions> = {}): ArgoSource {
 }
 
 /** Every Argo CD test on the shared control plane installs the same CRDs, so it does not matter which is first. */
-export async function installArgoCrds(...kinds: string[]): Promise<void> {
+export function installArgoCrds(...kinds: string[]): Promise<void> {
+  return installArgoCrdsOn(sharedCluster(), kinds);
+}
+
+export async function installArgoCrdsOn(cluster: Cluster, kinds: string[]): Promise<void> {
   for (const crd of kinds.map(argoCrd)) {
-    await sharedCluster().request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd);
-    const discovered = async () => (await sharedCluster().request("GET", "/apis/argoproj.io/v1alpha1")).body.resources;
+    await cluster.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd);
+    const discovered = async () => (await cluster.request("GET", "/apis/argoproj.io/v1alpha1")).body.resources;
     await eventually(async () => (await discovered())?.some((one: any) => one.kind === crd.spec.names.kind));
   }
 }

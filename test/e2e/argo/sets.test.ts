@@ -9,9 +9,16 @@ import {
   Delivery,
   RemovalPolicy,
 } from "../../../src";
-import { CASCADE, chart, installArgoCrds, Shop } from "../../support/argo";
+import { ControlPlane, startControlPlane } from "../../../testbed/control-plane";
+import { CASCADE, chart, installArgoCrdsOn, Shop } from "../../support/argo";
 
-beforeAll(() => installArgoCrds("Application", "AppProject", "ApplicationSet"));
+// The Kubernetes provider reads every CRD for each manifest, so the large ApplicationSet CRD would slow all other tests.
+let plane: ControlPlane;
+beforeAll(async () => {
+  plane = await startControlPlane();
+  await installArgoCrdsOn(plane.cluster, ["Application", "AppProject", "ApplicationSet"]);
+});
+afterAll(() => plane?.stop());
 
 const git = ArgoGenerator.fromGit({ repoUrl: "https://git.example.com/apps", directories: [{ path: "apps/*" }] });
 
@@ -35,7 +42,7 @@ function set(shop: Shop, props: Partial<ArgoApplicationSetProps>) {
 }
 
 test("a set with matrix, merge and raw generators arrives with its placeholders untouched", async () => {
-  const shop = await Shop.create("applicationsets");
+  const shop = await Shop.create("applicationsets", { cluster: plane.cluster });
   const build = (elements: object[], props: Partial<ArgoApplicationSetProps>) => {
     const merge = ArgoGenerator.fromMerge([ArgoGenerator.fromClusters(), ArgoGenerator.fromList(elements)], {
       mergeKeys: ["name"],
@@ -69,7 +76,7 @@ test("a set with matrix, merge and raw generators arrives with its placeholders 
 });
 
 test("a set without a matrix can be a manifest, and its list can change shape", async () => {
-  const shop = await Shop.create("applicationsets");
+  const shop = await Shop.create("applicationsets", { cluster: plane.cluster });
   const build = (elements: object[]) =>
     set(shop, {
       delivery: Delivery.MANIFEST,
@@ -88,7 +95,7 @@ test("a set without a matrix can be a manifest, and its list can change shape", 
 });
 
 test("a template's cascade finalizer stops an adoption, and a retained set outlives its stack", async () => {
-  const shop = await Shop.create("applicationsets");
+  const shop = await Shop.create("applicationsets", { cluster: plane.cluster });
   await shop.project.cluster.apply({
     ...shop.plain({}),
     kind: "ApplicationSet",
@@ -106,7 +113,7 @@ test("a template's cascade finalizer stops an adoption, and a retained set outli
 });
 
 test.each([Delivery.MANIFEST, Delivery.HELM])("%s: a project comes first, and keeps its tokens", async (delivery) => {
-  const shop = await Shop.create("appprojects");
+  const shop = await Shop.create("appprojects", { cluster: plane.cluster });
   const window = { kind: ArgoSyncWindowKind.DENY, schedule: "0 22 * * *", duration: "1h", applications: ["*"] };
   const build = (sourceRepos: string[]) => (stack: TerraformStack) => {
     const project = new ArgoProject(stack, "project", {
