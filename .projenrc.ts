@@ -1,4 +1,4 @@
-import { cdktf, github, javascript, JsonFile } from "projen";
+import { cdktf, github, javascript, JsonFile, JsonPatch } from "projen";
 
 const DEV_FOLDERS = ["test", "testbed", "examples", "scripts", "bench"];
 const PEERS = ["@cdktf/provider-helm@^12.1.2", "@cdktf/provider-kubernetes@^12.1.1", "@cdktf/provider-null@^11.0.1"];
@@ -61,6 +61,8 @@ const project = new cdktf.ConstructLibraryCdktf({
   eslintOptions: { dirs: ["src"], devdirs: DEV_FOLDERS, prettier: true },
   // Jest is configured below; projen's own task would update snapshots.
   jest: false,
+  // The docgen task is defined below.
+  docgen: false,
   sampleCode: false,
   depsUpgrade: false,
   pullRequestTemplate: false,
@@ -92,23 +94,21 @@ new JsonFile(project, "test/jest.unit.json", {
   marker: false,
   obj: { ...jest, testMatch: ["<rootDir>/test/unit/**/*.test.ts"], testTimeout: 60_000 },
 });
-for (const suite of ["e2e", "package"]) {
-  new JsonFile(project, `test/jest.${suite}.json`, {
-    marker: false,
-    obj: {
-      ...jest,
-      testMatch: [`<rootDir>/test/${suite}/**/*.test.ts`],
-      testTimeout: 600_000,
-      globalSetup: `<rootDir>/test/${suite === "e2e" ? "support" : suite}/global-setup.ts`,
-      globalTeardown: "<rootDir>/test/support/global-teardown.ts",
-    },
-  });
-}
+const withControlPlane = (folder: string, setup: string) => ({
+  ...jest,
+  testMatch: [`<rootDir>/test/${folder}/**/*.test.ts`],
+  testTimeout: 600_000,
+  globalSetup: `<rootDir>/test/${setup}/global-setup.ts`,
+  globalTeardown: "<rootDir>/test/support/global-teardown.ts",
+});
+new JsonFile(project, "test/jest.e2e.json", { marker: false, obj: withControlPlane("e2e", "support") });
+// Jest takes any name that ends in package.json for a manifest.
+new JsonFile(project, "test/jest.packaging.json", { marker: false, obj: withControlPlane("package", "package") });
 project.addTask("test:unit", { exec: "jest --config test/jest.unit.json", receiveArgs: true });
 project.addTask("test:e2e", { exec: "jest --config test/jest.e2e.json", receiveArgs: true });
 project.addTask("test:package", {
   description: "Install the package as users do, and deploy with it. Needs the npm and conda-forge registries",
-  exec: "jest --config test/jest.package.json --maxWorkers=2",
+  exec: "jest --config test/jest.packaging.json --maxWorkers=2",
   receiveArgs: true,
 });
 project.addTask("bench", {
@@ -126,7 +126,9 @@ project.addTask("eslint", {
 });
 // Heavy dependencies and optional providers are loaded on first use.
 project.eslint!.addRules({ "@typescript-eslint/no-require-imports": "off" });
-project.tryFindObjectFile(".eslintrc.json")!.addOverride("settings.import/resolver.typescript.project", "./examples/tsconfig.json");
+project
+  .tryFindObjectFile(".eslintrc.json")!
+  .addOverride("settings.import/resolver.typescript.project", "./examples/tsconfig.json");
 new JsonFile(project, "assets/tsconfig.json", {
   obj: {
     extends: "../tsconfig.json",
@@ -142,6 +144,7 @@ project.npmignore!.removePatterns(...shipped);
 project.npmignore!.addPatterns("/*", ...shipped, "/assets/tsconfig.json");
 // An installed copy has no source to build, and jsii-pacmak packs that again for a library that depends on this one.
 project.setScript("prepare", `node -e "fs.existsSync('src') && require('./scripts/prepare.cjs')"`);
+project.eslint!.allowDefaultProjectFiles("scripts/prepare.cjs");
 project.preCompileTask.exec("rm -rf lib");
 
 // Building the other languages' packages needs their toolchains and registries, so only the workflows' own jobs do it.
@@ -150,6 +153,18 @@ project.packageTask.spawn(project.tasks.tryFind("package:js")!);
 project.packageTask.exec("jsii-pacmak --code-only --targets python java go dotnet", {
   condition: 'node -e "if (process.env.CI) process.exit(1)"',
 });
+
+// The publisher has the same default.
+project
+  .tryFindObjectFile(".github/workflows/release.yml")!
+  .patch(JsonPatch.remove("/jobs/release_npm/steps/9/env/NPM_REGISTRY"));
+
+const docgen = project.addTask("docgen", {
+  description: "Write API.md from the compiled API",
+  exec: "tsx scripts/docgen.ts",
+});
+project.postCompileTask.spawn(docgen);
+project.annotateGenerated("/API.md");
 
 // jsii-diff finds the types that the baseline refers to through a package.json beside it.
 new JsonFile(project, "api/package.json", {

@@ -15,10 +15,14 @@ const isPacking = ["pack", "publish"].includes(process.env.npm_command ?? "");
 
 if (!isBuilt || (isPacking && isStale())) {
   rmSync("lib", { recursive: true, force: true });
-  const { status } = spawnSync(process.execPath, [require.resolve("jsii/bin/jsii"), "--silence-warnings=reserved-word"], {
-    // Callers of `npm pack` read the tarball's name from standard output.
-    stdio: ["ignore", 2, 2],
-    env: { ...process.env, JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: "20" },
-  });
+  const { status } = spawnSync(
+    process.execPath,
+    [require.resolve("jsii/bin/jsii"), "--silence-warnings=reserved-word"],
+    {
+      // Callers of `npm pack` read the tarball's name from standard output.
+      stdio: ["ignore", 2, 2],
+      env: { ...process.env, JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: "20" },
+    },
+  );
   process.exitCode = status ?? 1;
 }

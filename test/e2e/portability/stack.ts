@@ -1,6 +1,7 @@
 // The package tests copy this file into a CDK Terrain app, so it imports only what a user can.
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Construct } from "constructs";
 import {
   ArgoApplication,
   ArgoSource,
@@ -9,7 +10,6 @@ import {
   Delivery,
   KubernetesObjects,
 } from "cdktf-safe-helm";
-import { Construct } from "constructs";
 
 export interface Settings {
   readonly namespace: string;

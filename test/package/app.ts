@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cdktfCli } from "./global-setup";
+import { withoutCheckout } from "./npm";
+import { copyExample } from "../../testbed/examples";
+import { exec, ExecResult, tryExec } from "../../testbed/exec";
+import { Terraform } from "../../testbed/terraform";
+import { isolatedEnv, pinnedTools, ROOT } from "../../testbed/tools";
+import { tempFolder } from "../support/files";
+import { sharedCluster } from "../support/project";
+
+/** A copy of an example in a user's project, driven through the real CDKTF CLI. */
+export class ExampleApp {
+  readonly env: NodeJS.ProcessEnv;
+
+  constructor(
+    private readonly example: string,
+    readonly folder: string,
+  ) {
+    copyExample(example, folder);
+    const env = isolatedEnv(tempFolder(), pinnedTools());
+    this.env = {
+      ...env,
+      PATH: withoutCheckout(env.PATH),
+      KUBE_CONFIG_PATH: sharedCluster().kubeconfig,
+      JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION: "20",
+      npm_config_offline: "true",
+      npm_config_update_notifier: "false",
+    };
+  }
+
+  async cdktf(...args: string[]): Promise<ExecResult> {
+    return tryExec(await cdktfCli(), args, { cwd: this.folder, env: this.env });
+  }
+
+  async synth(): Promise<void> {
+    expect(await this.cdktf("synth")).toMatchObject({ code: 0, output: expect.stringContaining(this.example) });
+  }
+
+  /** Deploys, and expects the next plan to be empty. */
+  async deploy(): Promise<void> {
+    // Locking the providers would go past the local mirror to the network.
+    const deployed = await this.cdktf("deploy", "--auto-approve", "--skip-provider-lock");
+    expect(deployed).toMatchObject({ code: 0, output: expect.stringContaining("Apply complete!") });
+    const terraform = new Terraform(join(this.folder, "cdktf.out", "stacks", this.example), this.env);
+    expect(await terraform.assertEmptyPlan()).toContain("No changes.");
+  }
+
+  /** Runs the installed package's own command. */
+  diff(): Promise<ExecResult> {
+    return tryExec("npx", ["cdktf-safe-helm", "diff", "--detailed-exitcode"], { cwd: this.folder, env: this.env });
+  }
+}
+
+/** The files that a commit of the whole working tree would hold. */
+export async function checkoutFiles(...paths: string[]): Promise<string[]> {
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...paths];
+  const { stdout } = await exec("git", args, { cwd: ROOT, env: process.env });
+  return stdout.split("\0").filter((path) => path && existsSync(join(ROOT, path)));
+}

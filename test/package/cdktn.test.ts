@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { tarball } from "./global-setup";
+import { npmInstall } from "./npm";
+import { exec } from "../../testbed/exec";
+import { ROOT } from "../../testbed/tools";
+import { Scenario } from "../e2e/portability/scenario";
+import { Project } from "../support/project";
+
+const MAIN = `
+import { App, TerraformStack, TerraformVariable } from "cdktn";
+import { buildStack } from "./stack";
+
+const app = new App({ outdir: "cdktf.out" });
+const stack = new TerraformStack(app, "prod");
+buildStack(stack, JSON.parse(process.argv[2]), new TerraformVariable(stack, "size", { default: 3 }).numberValue);
+app.synth();
+`;
+
+/** The commands that the guide gives, so that it cannot drift from what works. */
+function documentedSteps(): string {
+  const guide = readFileSync(join(ROOT, "docs", "installing.md"), "utf8");
+  return /## CDK Terrain[^]*?```sh\n([^]*?)```/.exec(guide)![1];
+}
+
+test("the core scenarios pass in a CDK Terrain app that is set up as the guide says", async () => {
+  const project = await Project.create({
+    "package.json": "{}",
+    "main.ts": MAIN,
+    "stack.ts": readFileSync(join(ROOT, "test", "e2e", "portability", "stack.ts")),
+    "cdktf-safe-helm-0.0.0.tgz": readFileSync(tarball()),
+  });
+  const cwd = project.folder;
+  await npmInstall(cwd, "cdktn@0.24.0", "tsx@4");
+  await exec("sh", ["-ec", documentedSteps()], { cwd, env: { ...process.env, npm_config_prefer_offline: "true" } });
+
+  await new Scenario(project, ({ env }, settings) =>
+    exec(process.execPath, ["--import", "tsx", "main.ts", JSON.stringify(settings)], { cwd, env }),
+  ).run();
+
+  const { metadata } = JSON.parse(readFileSync(join(project.terraform.folder, "cdk.tf.json"), "utf8"))["//"];
+  expect(metadata.version).toBe("0.24.0");
+});

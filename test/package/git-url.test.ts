@@ -1,0 +1,32 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { checkoutFiles, ExampleApp } from "./app";
+import { npmInstall } from "./npm";
+import { exec } from "../../testbed/exec";
+import { isolatedEnv, ROOT } from "../../testbed/tools";
+import { tempFolder } from "../support/files";
+import { sharedCluster } from "../support/project";
+
+/** A repository with one commit of the working tree, so that what is not committed yet is tested too. */
+async function repositoryUrl(): Promise<string> {
+  const [cwd, env] = [tempFolder(), isolatedEnv(tempFolder())];
+  for (const path of await checkoutFiles()) cpSync(join(ROOT, path), join(cwd, path));
+  const git = (...args: string[]) => exec("git", args, { cwd, env });
+  await git("init");
+  await git("add", ".");
+  await git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Copy the working tree");
+  return `git+${pathToFileURL(cwd)}`;
+}
+
+test("an install from a git URL builds the library, which deploys through the CDKTF CLI", async () => {
+  const app = new ExampleApp("crds", tempFolder());
+  await npmInstall(app.folder, await repositoryUrl(), "tsx@4");
+
+  await app.synth();
+  await app.deploy();
+
+  const widget = await sharedCluster().get("widgets.example.com", "first", "widgets");
+  expect(widget.spec).toEqual({ size: 3, label: "{{ name }} in ${REGION}" });
+  expect(await app.diff()).toMatchObject({ code: 0, stdout: expect.stringContaining("No changes") });
+});

@@ -1,0 +1,58 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { list } from "tar";
+import { checkoutFiles, ExampleApp } from "./app";
+import { consumer, tarball } from "./global-setup";
+import { tryExec } from "../../testbed/exec";
+import { ROOT } from "../../testbed/tools";
+import { writeFiles } from "../support/files";
+import { sharedCluster } from "../support/project";
+
+test("it holds the compiled library, its assets and its bundled dependencies, and nothing else", async () => {
+  const paths: string[] = [];
+  await list({ file: tarball(), onReadEntry: (entry) => paths.push(entry.path.replace("package/", "")) });
+  const assets = (await checkoutFiles("assets")).filter((path) => path !== "assets/tsconfig.json");
+  const compiled = (await checkoutFiles("src")).flatMap((path) =>
+    [".js", ".d.ts"].map((suffix) => path.replace(/^src(.*)\.ts$/, `lib$1${suffix}`)),
+  );
+  expect(paths.filter((path) => !path.startsWith("node_modules/")).sort()).toEqual(
+    [".jsii", "LICENSE", "README.md", "package.json", ...assets, ...compiled].sort(),
+  );
+
+  const { packages } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8"));
+  const bundled = paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  const needed = Object.keys(packages).filter((path) => packages[path].inBundle && !packages[path].dev);
+  expect([...new Set(bundled)].sort()).toEqual(needed.sort());
+});
+
+test("its declarations compile in a strict project that has none of our development dependencies", async () => {
+  const main = readFileSync(join(ROOT, "examples", "crds", "main.ts"));
+  const cwd = writeFiles(join(consumer(), "typed"), { "main.ts": main });
+  const types = ["--typeRoots", join(ROOT, "node_modules", "@types"), "--types", "node"];
+  const args = ["--noEmit", "--strict", "--module", "node16", "--target", "es2022", ...types, "main.ts"];
+  const result = await tryExec(process.execPath, [require.resolve("typescript/bin/tsc"), ...args], { cwd, env: {} });
+  expect(result).toMatchObject({ code: 0, output: "" });
+});
+
+test("it deploys through the CDKTF CLI, and its command previews a chart edit", async () => {
+  const app = new ExampleApp("quick-start", join(consumer(), "quick-start"));
+  const live = async () => (await sharedCluster().get("configmap", "web")).data;
+  await app.deploy();
+  expect(await live()).toEqual({ greeting: "Hello", metrics: "on", maxUploadBytes: "10000000" });
+
+  const template = join(app.folder, "charts", "web", "templates", "config.yaml");
+  writeFileSync(template, readFileSync(template, "utf8").replace("Hello", "Goodbye"));
+  await app.synth();
+  expect(await app.diff()).toMatchObject({ code: 2, stdout: expect.stringMatching(/\+ +greeting: Goodbye/) });
+  await app.deploy();
+  expect((await live()).greeting).toBe("Goodbye");
+});
+
+test("cdktf synth --hcl is refused, with the fix, and writes no configuration", async () => {
+  const app = new ExampleApp("quick-start", join(consumer(), "hcl"));
+  const { code, output } = await app.cdktf("synth", "--hcl");
+  expect(code).toBe(1);
+  expect(output).toContain("[quick-start/web] HCL output cannot carry this construct's text and types unchanged");
+  expect(output).toContain("synthesize JSON, without --hcl");
+  expect(existsSync(join(app.folder, "cdktf.out", "stacks", "quick-start", "cdk.tf"))).toBe(false);
+});
