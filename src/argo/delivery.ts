@@ -1,6 +1,7 @@
 import { Leftovers } from "./leftovers";
 import { ArgoObjectOptions } from "./props/object";
 import { fieldsOf } from "./tree";
+import { checkChoice, checkCount } from "../checks";
 import { fail } from "../errors";
 import { KubeObject } from "../objects/object";
 import { Delivery, RemovalPolicy } from "../objects/options";
@@ -33,9 +34,9 @@ export function argoObject(kind: string, options: ArgoObjectOptions, spec: Value
 
 /** Refuses the props that a delivery would ignore. */
 export function checkDelivery({ delivery, waitFor }: Deliverable, options: ArgoObjectOptions): void {
-  if (!Object.values(Delivery).includes(delivery)) {
-    fail(`delivery "${delivery}" is not a Delivery`, "use Delivery.MANIFEST or Delivery.HELM");
-  }
+  checkChoice(delivery, "delivery", Delivery);
+  checkChoice(options.removalPolicy, "removalPolicy", RemovalPolicy);
+  checkCount(options.timeout, "timeout", 1);
   const only: [string, unknown, Delivery][] = [
     ["wait", waitFor, Delivery.MANIFEST],
     ["kubernetesProvider", options.kubernetesProvider, Delivery.MANIFEST],

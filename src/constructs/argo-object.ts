@@ -1,6 +1,6 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
-import { ITerraformDependable, TerraformStack, Token } from "cdktf";
+import { ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { argoManifest, argoRelease } from "./argo-resources";
 import { applyCommonOptions } from "./common";
@@ -66,10 +66,6 @@ export abstract class ArgoObject extends Construct {
       checkDelivery(deliverable, options);
       applyCommonOptions(this, options);
       checkProvider(this, options.kubernetesProvider, "kubernetes");
-      const { timeout } = options;
-      if (timeout !== undefined && !Token.isUnresolved(timeout) && !(Number.isInteger(timeout) && timeout > 0)) {
-        fail(`timeout is ${timeout}`, "pass a whole number of seconds above 0");
-      }
       this.claim(deliverable.object.kind, options);
 
       if (deliverable.delivery === Delivery.HELM) this.asRelease = argoRelease(this, deliverable, options);

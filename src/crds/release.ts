@@ -5,6 +5,7 @@ import { claimCrd, useCrd } from "./registry";
 import { checkManifestCrdOptions, crdSettings, MANIFEST_WARNING } from "./settings";
 import { wrapChart } from "./wrap";
 import { Chart } from "../chart/chart";
+import { checkChoice } from "../checks";
 import { fail } from "../errors";
 import { objectsRelease } from "../objects/helm";
 import { Delivery } from "../objects/options";
@@ -28,6 +29,8 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit
       "use ChartSource.fromRepository or fromOci",
     );
   }
+  checkChoice(props.crdDelivery, "crdDelivery", Delivery);
+  checkChoice(props.templatedCrds, "templatedCrds", TemplatedCrds);
   const warn = warningsOf(scope);
   const settings = crdSettings(scope, props, props.crdDelivery ?? Delivery.HELM);
   const inRelease = props.templatedCrds === TemplatedCrds.IN_RELEASE;

@@ -1,6 +1,7 @@
 import { TerraformProvider } from "cdktf";
 import { IConstruct } from "constructs";
 import { CrdOptions } from "./props";
+import { checkChoice } from "../checks";
 import { fail } from "../errors";
 import { Delivery, RemovalPolicy } from "../objects/options";
 import { checkNamespace } from "../release/names";
@@ -27,6 +28,10 @@ export const MANIFEST_WARNING: string =
 
 export function crdSettings(scope: IConstruct, props: CrdOptions & CommonOptions, delivery: Delivery): CrdSettings {
   checkProvider(scope, props.kubernetesProvider, "kubernetes");
+  checkChoice(props.crdRemovalPolicy, "crdRemovalPolicy", RemovalPolicy);
+  if (delivery === Delivery.HELM && props.kubernetesProvider) {
+    fail("kubernetesProvider is not available with Delivery.HELM", "choose the cluster with helmProvider");
+  }
   const allowDataLoss = props.allowDataLoss ?? [];
   allowDataLoss.forEach((entry, index) => {
     if (hasTokens(entry) || !/^[a-z\d.-]+:./.test(entry)) {

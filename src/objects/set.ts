@@ -6,12 +6,12 @@ import { manifestResource } from "./manifest";
 import { identityOf, isSecret, KubeObject, textOf } from "./object";
 import { Delivery, RemovalPolicy } from "./options";
 import { KubernetesObjectsProps } from "./props";
+import { checkChoice, checkCount } from "../checks";
 import { toCrd } from "../crds/crd";
 import { claimCrd } from "../crds/registry";
 import { checkManifestCrdOptions, crdSettings, MANIFEST_WARNING } from "../crds/settings";
 import { fail } from "../errors";
 import { shortHash } from "../hash";
-import { checkCount } from "../release/config";
 import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
 import { addMoved, forget } from "../terraform/blocks";
@@ -26,6 +26,8 @@ export function deliverCrds(
   objects: readonly KubeObject[],
   props: KubernetesObjectsProps,
 ): IConstruct[] {
+  checkChoice(props.delivery, "delivery", Delivery);
+  checkChoice(props.removalPolicy, "removalPolicy", RemovalPolicy);
   const settings = crdSettings(scope, props, props.delivery ?? Delivery.HELM);
   if (settings.delivery === Delivery.MANIFEST) {
     checkManifestCrdOptions(props);

@@ -2,10 +2,11 @@ import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { neverDeployed } from "./probe";
-import { SafeHelmReleaseProps } from "./props";
+import { ContentChangePolicy, SafeHelmReleaseProps } from "./props";
 import { ChartEdit, stageChart } from "./staged-chart";
 import { Chart } from "../chart/chart";
 import { ProviderChartOptions } from "../chart/source";
+import { checkChoice, checkCount } from "../checks";
 import { fail } from "../errors";
 import { PostRenderChain } from "../post-render/chain";
 import { encodeSensitiveText, encodeText } from "../terraform/encode";
@@ -80,6 +81,7 @@ function harmlessValue(chart: Chart | ProviderChartOptions): ValueMap {
 }
 
 function settings(props: SafeHelmReleaseProps): Partial<ReleaseConfig> {
+  checkChoice(props.contentChangePolicy, "contentChangePolicy", ContentChangePolicy);
   if (props.atomic && props.wait === false) fail("atomic always waits, but wait is false", "remove one of them");
   if (props.waitForJobs && props.wait === false) {
     fail("waitForJobs has no effect while wait is false", "remove one of them");
@@ -101,12 +103,4 @@ function settings(props: SafeHelmReleaseProps): Partial<ReleaseConfig> {
     disableWebhooks: props.disableHooks,
     disableOpenapiValidation: props.disableOpenapiValidation,
   };
-}
-
-/** Checks an optional whole number. Tokens pass. */
-export function checkCount(value: number | undefined, prop: string, least: number): number | undefined {
-  if (value !== undefined && !Token.isUnresolved(value) && !(Number.isSafeInteger(value) && value >= least)) {
-    fail(`${prop} is ${value}`, `pass a whole number, ${least} or more`);
-  }
-  return value;
 }

@@ -2,6 +2,7 @@ import { findMistakes } from "./mistakes";
 import { Finding } from "./outcome";
 import { startsWith } from "./paths";
 import { checkSchemas, SchemaReport } from "./schema-check";
+import { checkChoice } from "../../checks";
 import { fail, Warn } from "../../errors";
 import { compare } from "../../hash";
 import { MistakePolicy, SafeHelmReleaseProps } from "../../release/props";
@@ -21,9 +22,7 @@ export function checkValues(values: ReleaseValues, options: CheckOptions, warn: 
   if (checkSchema && !resolved) {
     fail("checkSchema needs the chart's content, which fromProvider does not read", "use fromRepository or fromOci");
   }
-  if (!Object.values(MistakePolicy).includes(mistakePolicy)) {
-    fail("mistakePolicy is not a MistakePolicy", "pass MistakePolicy.WARN, STRICT or IGNORE");
-  }
+  checkChoice(mistakePolicy, "mistakePolicy", MistakePolicy);
   const ignored = ignoredPaths(options.ignoreMistakes ?? []);
 
   const report = resolved && checkSchema !== false ? checkSchemas(resolved) : NOT_CHECKED;

@@ -165,7 +165,7 @@ test("an edit of a custom resource's secret field is mended without printing the
 });
 
 test.each([Delivery.HELM, Delivery.MANIFEST])("an externally managed field is not drift, by %s", async (delivery) => {
-  await installArgoCrds(["Application"]);
+  await installArgoCrds("Application");
   const shop = await Shop.create();
   const props = { delivery, externallyManaged: [ArgoField.TARGET_REVISION], sources: [argoChart()] };
   await shop.project.deploy(shop.app(props));

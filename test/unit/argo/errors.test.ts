@@ -72,7 +72,7 @@ test.each<[string, Partial<ArgoApplicationProps>]>([
   ["wait is not available with Delivery.HELM", { wait: true, delivery: Delivery.HELM }],
   ["redeployKey is not available with Delivery.MANIFEST", { redeployKey: "1" }],
   ["removalPolicy RETAIN is not available with Delivery.MANIFEST", { removalPolicy: RemovalPolicy.RETAIN }],
-  ['delivery "helm" is not a Delivery', { delivery: "helm" as any }],
+  ["delivery is not one of its choices", { delivery: "helm" as any }],
   ["timeout is 0.5", { timeout: 0.5 }],
   ['movedFrom "helm_release.a" is not the address of a kubernetes_manifest', { movedFrom: "helm_release.a" }],
 ])("an Application is refused: %s", (message, props) => {

@@ -146,7 +146,7 @@ describe("the policy", () => {
   });
 
   test.each([
-    [{ mistakePolicy: true }, "mistakePolicy is not a MistakePolicy"],
+    [{ mistakePolicy: true }, "mistakePolicy is not one of its choices"],
     [{ ignoreMistakes: "a" }, "ignoreMistakes is not a list of paths"],
     [{ ignoreMistakes: ["a..b"] }, "ignoreMistakes[0] is not a valid path"],
   ])("%j is refused", (props: any, message) => {

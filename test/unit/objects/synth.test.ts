@@ -21,6 +21,7 @@ const set = (props: Partial<KubernetesObjectsProps>) => (stack: TerraformStack) 
 
 test.each<[string, FileTree, Partial<KubernetesObjectsProps>]>([
   ['name "My Set" is not a valid name', {}, { name: "My Set" }],
+  ["removalPolicy is not one of its choices; pass RETAIN or DESTROY", {}, { removalPolicy: "retain" as any }],
   ["objects[0] has no literal kind", {}, { objects: [{ apiVersion: "v1" }] }],
   ["objects[0] (ConfigMap) has no metadata.name", {}, { objects: [core("ConfigMap", "")] }],
   ["objects[0] is not a Kubernetes object", {}, { objects: ["kind: ConfigMap"] }],
@@ -88,4 +89,10 @@ test("a manifest waits for the Namespace in its set", () => {
   ];
   const manifests = Object.entries<any>(synth({}, set({ ...MANIFEST, objects })).json.resource.kubernetes_manifest);
   expect(manifests.map(([, one]) => one.depends_on)).toEqual([[`kubernetes_manifest.${manifests[1][0]}`], undefined]);
+});
+
+test("a Kubernetes provider is refused where the Helm provider chooses the cluster", () => {
+  const build = (stack: TerraformStack) =>
+    set({ kubernetesProvider: new KubernetesProvider(stack, "eu", { alias: "eu" }) })(stack);
+  expect(() => synth({}, build)).toThrow("[prod/set] kubernetesProvider is not available with Delivery.HELM");
 });
