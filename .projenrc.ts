@@ -145,7 +145,8 @@ project.npmignore!.addPatterns("/*", ...shipped, "/assets/tsconfig.json");
 // An installed copy has no source to build, and jsii-pacmak packs that again for a library that depends on this one.
 project.setScript("prepare", `node -e "fs.existsSync('src') && require('./scripts/prepare.cjs')"`);
 project.eslint!.allowDefaultProjectFiles("scripts/prepare.cjs");
-project.preCompileTask.exec("rm -rf lib");
+// The compiler leaves behind the output of a source file that is gone.
+project.compileTask.prependExec("rm -rf lib");
 
 // Building the other languages' packages needs their toolchains and registries, so only the workflows' own jobs do it.
 project.packageTask.reset();

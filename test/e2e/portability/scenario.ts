@@ -32,7 +32,7 @@ export class Scenario {
 
   /** Writes the chart and synthesizes. The CRD has these fields beside `text`. */
   async synth(greeting: string, fields: object, settings: Partial<Settings> = {}): Promise<void> {
-    await installArgoCrds();
+    await installArgoCrds("Application");
     const files = {
       "templates/greeting.yaml": configMap({ greeting }, "greeting"),
       "crds/widgets.yaml": yaml(this.widgets.crd({ text: STRING, ...fields })),
