@@ -105,8 +105,9 @@ function refusedApply(count: number): Promise<number> {
     const terraform = await project.terraform(cluster);
     const refused = async () => {
       const { output } = await terraform.attempt("apply", "-auto-approve");
-      if (!output.replace(/\s+/g, " ").includes(`and ${count - 3} more`))
+      if (!output.replace(/\s+/g, " ").includes(`and ${count - 3} more`)) {
         throw new Error(`The guard did not count every object:\n${output}`);
+      }
     };
     return median(await repeat(() => seconds(refused)));
   });

@@ -59,8 +59,9 @@ export class Project {
   constructor(copies: Record<string, string> = {}, ...tools: Tools[]) {
     this.env = { ...isolatedEnv(join(this.folder, "home"), ...tools, pinnedTools()), BENCH_PROJECT: this.folder };
     this.write("Chart.yaml", "apiVersion: v2\nname: bench\nversion: 1.0.0\n");
-    for (const [to, from] of Object.entries(copies))
+    for (const [to, from] of Object.entries(copies)) {
       cpSync(join(DATA, from), join(this.folder, "chart", to), { recursive: true });
+    }
   }
 
   write(path: string, content: string): void {

@@ -5,9 +5,15 @@
   {{- if has $name $settings.excluded -}}
   {{- else if $settings.inRelease -}}
     {{- include "safe-helm.crd-in-release" (dict "root" .root "crd" .crd "settings" $settings) -}}
-  {{- else if not (has (toJson .crd | sha256sum) $settings.delivered) -}}
-    {{- fail (printf "the chart renders the CRD %s differently here than it did at synth, so it depends on the cluster or on a token; set kubeVersion and apiVersions to match the cluster, or set templatedCrds to TemplatedCrds.IN_RELEASE" $name) -}}
+  {{- else -}}
+    {{- $digest := toJson .crd | sha256sum -}}
+    {{- if not (hasKey $settings.delivered $digest) -}}{{- include "safe-helm.not-as-at-synth" $name -}}{{- end -}}
+    {{- $_ := set .root.Release "SafeHelmRendered" (append (.root.Release.SafeHelmRendered | default list) $digest) -}}
   {{- end -}}
+{{- end -}}
+
+{{- define "safe-helm.not-as-at-synth" -}}
+  {{- fail (printf "the chart renders the CRD %s differently here than it did at synth, so it depends on the cluster or on a token; set kubeVersion and apiVersions to match the cluster, or set templatedCrds to TemplatedCrds.IN_RELEASE" .) -}}
 {{- end -}}
 
 {{- define "safe-helm.on-other" -}}{{ . }}{{- end -}}

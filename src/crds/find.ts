@@ -18,8 +18,8 @@ export interface ChartCrds {
   readonly others: KubeObject[];
   /** The templates that may print a CRD. */
   readonly templates: Template[];
-  /** A hash of each templated CRD among `crds`, by which the apply recognises it. */
-  readonly digests: string[];
+  /** The name of each templated CRD among `crds`, under a hash by which the apply recognises it. */
+  readonly digests: Record<string, string>;
 }
 
 /** Finds what Helm would install as CRDs for a release. */
@@ -68,6 +68,6 @@ export function findCrds(chart: Chart, values: ReleaseValues, props: CrdAwareRel
       .filter(({ object }) => !isCrd(object))
       .map((one) => normalize(one.object, one.origin, "file") as KubeObject),
     templates,
-    digests: rendered.map(sha256),
+    digests: Object.fromEntries(rendered.map((json, index) => [sha256(json), nameOf(inTemplates[index])])),
   };
 }

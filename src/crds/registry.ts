@@ -6,8 +6,9 @@ import { CrdSettings } from "./settings";
 import { fail } from "../errors";
 import { memo, shared } from "../memo";
 import { Delivery } from "../objects/options";
-import { forgetTwin } from "../terraform/blocks";
-import { dependenciesOf, elementsOf, orderAfter } from "../terraform/dependencies";
+import { Block, forgetting } from "../terraform/blocks";
+import { addressOf, dependenciesOf, elementsOf, orderAfter } from "../terraform/dependencies";
+import { aliasOf } from "../terraform/providers";
 
 interface Claim {
   readonly by: IConstruct;
@@ -28,12 +29,38 @@ function logicalId(cluster: string, name: string): string {
   return `crd_${cluster && `${cluster}__`}${name.replaceAll(".", "_")}`;
 }
 
+/** A stack's CRDs by their logical id. */
+function crdsOf(stack: TerraformStack): Map<string, SharedCrd> {
+  return shared(stack, "CRDs", () => {
+    const crds = new Map<string, SharedCrd>();
+    new Block(stack, "SafeHelmRemovedCrds", "removed", () =>
+      otherDeliveries(stack, [...crds.values()]).map(forgetting),
+    );
+    return crds;
+  });
+}
+
+/**
+ * Every address that these CRDs could have had under the other delivery, and that nothing has now. The two providers
+ * of one cluster need not share an alias, so all aliases are covered.
+ */
+function otherDeliveries(stack: TerraformStack, crds: readonly SharedCrd[]): string[] {
+  const aliases = new Set(["", ...stack.allProviders().map(aliasOf)]);
+  const current = new Set(crds.flatMap(({ holder }) => elementsOf(holder)).map(addressOf));
+  const possible = crds.flatMap(({ claims }) =>
+    claims.flatMap(({ crd, settings }) => {
+      const type = settings.delivery === Delivery.HELM ? "kubernetes_manifest" : "helm_release";
+      return [...aliases].map((alias) => `${type}.${logicalId(alias, crd.name)}`);
+    }),
+  );
+  return [...new Set(possible)].filter((address) => !current.has(address)).sort();
+}
+
 /** Orders a construct after a CRD, if anything in the stack delivers it. */
 export function useCrd(user: IConstruct, cluster: string, name: string): SharedCrd {
   const stack = TerraformStack.of(user);
   const id = logicalId(cluster, name);
-  const all = shared(stack, "CRDs", () => new Map<string, SharedCrd>());
-  const entry = memo(all, id, () => ({ holder: new Construct(stack, id), claims: [], users: [] }));
+  const entry = memo(crdsOf(stack), id, () => ({ holder: new Construct(stack, id), claims: [], users: [] }));
   entry.users.push(user);
   user.node.addDependency(entry.holder);
   return entry;
@@ -64,7 +91,6 @@ export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt:
         claims.some((claim) => claim.adopt),
       );
   resource.overrideLogicalId(holder.node.id);
-  forgetTwin(resource, viaHelm ? "kubernetes_manifest" : "helm_release");
   orderAfter(resource, () => commonDependencies(entry));
   return holder;
 }
@@ -85,7 +111,7 @@ function checkAgreement(first: Claim, crd: Crd, settings: CrdSettings): void {
 /** What every user of a CRD waits for. Anything that only some wait for may itself be waiting for the CRD. */
 function commonDependencies({ users }: SharedCrd): IConstruct[] {
   const [first, ...others] = users.map((user) => waitsFor(user, new Set()));
-  const crds = shared(TerraformStack.of(users[0]), "CRDs", () => new Map<string, SharedCrd>());
+  const crds = crdsOf(TerraformStack.of(users[0]));
   return [...first].filter((element) => !crds.has(element.friendlyUniqueId) && others.every((set) => set.has(element)));
 }
 

@@ -10,7 +10,7 @@ import { fail } from "../errors";
 import { objectsRelease } from "../objects/helm";
 import { Delivery } from "../objects/options";
 import { ReleaseInputs } from "../release/config";
-import { ownerOf } from "../release/generated";
+import { ownerOf, pinAddress } from "../release/generated";
 import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
 import { ChartEdit } from "../release/staged-chart";
@@ -62,6 +62,7 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit
       redeployKey: props.redeployKey,
       provider: props.helmProvider,
     });
+    pinAddress(release, `crds-${props.name}`, inputs.namespace, props.helmProvider);
     orderAfter(release, () => dependenciesOf(scope));
   }
   const forTemplates: ValueMap = {

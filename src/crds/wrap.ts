@@ -45,7 +45,7 @@ export function wrapChart(chart: Chart, templates: readonly Template[], settings
     addPartials(files, "each-crd", "apply");
     for (const [path, content] of assetFolder("common")) files.set(`templates/${path}`, content);
     for (const [path, content] of guardTemplates()) files.set(path, content);
-    files.set("templates/!safe-helm-leaving-crds.yaml", asset("crd-wrapper/leaving-crds.yaml"));
+    files.set("templates/!safe-helm-final-checks.yaml", asset("crd-wrapper/final-checks.yaml"));
     const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(toJson(settings))} }}{{ end }}`;
     files.set("templates/_safe-helm-crd-settings.tpl", Buffer.from(define));
   });

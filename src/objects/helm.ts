@@ -1,16 +1,16 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
-import { TerraformProvider, Token } from "cdktf";
+import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
 import { identityOf, isSecret, KubeObject } from "./object";
 import { releasesNeeded } from "./size";
 import { fail } from "../errors";
 import { generatedRelease, ownerOf } from "../release/generated";
 import { wholeIntegers } from "../values/integers";
+import { mergeValues } from "../values/merge";
 import { toJson } from "../values/serialize";
-import { isMap, mapLeaves, newMap, Value, ValueMap } from "../values/value";
+import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../values/value";
 
 const SECRET_FIELDS: string[] = ["data", "stringData"];
-const MASK: string = "(sensitive)";
 
 export interface ObjectsRelease {
   readonly name: string;
@@ -36,11 +36,13 @@ export interface ObjectsRelease {
 export function objectsRelease(scope: Construct, id: string, spec: ObjectsRelease): Release {
   checkSize(spec.objects);
   const keyed = keyObjects(spec.objects);
-  const entry = (key: string, object: ValueMap): ValueMap => ({ objects: { [key]: object } });
-  const values = keyed.map(([key, object]) => entry(key, isSecret(object) ? masked(object) : object));
+  const entries = keyed.map(([key, object]) => visibleEntry(key, object));
+  // A token may be sensitive, so those objects share one entry, whose index never changes; see `valuesList`.
+  const withTokens = entries.filter(holdsTokens);
+  const values = [withTokens.reduce(mergeValues, {}), ...entries.filter((entry) => !withTokens.includes(entry))];
+  const secrets = keyed.filter(([, object]) => isSecret(object)).map(([key, secret]) => [key, secretData(secret)]);
   // Helm's JSON keeps every other integer exact.
   const bigints = values.map((one) => mapLeaves(one, (leaf) => (typeof leaf === "bigint" ? leaf : null)) as ValueMap);
-  const set = wholeIntegers(bigints, newMap());
   return generatedRelease(scope, id, {
     chart: "objects",
     name: spec.name,
@@ -49,19 +51,17 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
       { owner: ownerOf(scope), marker: spec.marker, adopt: spec.adopt, keep: spec.keep, ...spec.options },
       ...values,
     ],
-    sensitiveValues: keyed
-      .filter(([, object]) => isSecret(object))
-      .map(([key, object]) => entry(key, secretData(object))),
+    sensitiveValues: { objects: Object.fromEntries(secrets) },
     redeployKey: spec.redeployKey,
     provider: spec.provider,
     settings: {
-      set: set === undefined ? undefined : Token.asAny(set),
+      set: wholeIntegers(bigints),
       // Only this makes an install correct a custom resource that already exists. The chart decides what may be taken.
       takeOwnership: true,
       // The chart merges with the live objects itself; see its _merge.tpl.
       forceUpdate: true,
       // After a revert, nothing else would know of the objects that a failed upgrade created.
-      cleanupOnFail: true,
+      cleanupOnFail: !spec.keep,
       wait: spec.wait,
       timeout: spec.timeout,
       createNamespace: spec.createNamespace,
@@ -80,10 +80,18 @@ function keyObjects(objects: readonly KubeObject[]): [string, KubeObject][] {
   });
 }
 
-/** A Secret with its keys but not its values, so that a plan still shows which keys come and go. */
-function masked(secret: KubeObject): ValueMap {
-  const mask = (data: Value): Value => (isMap(data) ? mapLeaves(data, () => MASK) : MASK);
-  return newMap(secret, ...Object.entries(secretData(secret)).map(([field, data]) => ({ [field]: mask(data) })));
+/** An object's values, without a Secret's data. Its keys are listed, so that a plan shows which come and go. */
+function visibleEntry(key: string, object: KubeObject): ValueMap {
+  if (!isSecret(object)) return { objects: { [key]: object } };
+  const { data, stringData, ...rest } = object;
+  const keys = [data, stringData].flatMap((one) => (isMap(one) ? Object.keys(one) : [])).sort();
+  return { objects: { [key]: rest }, secretKeys: { [key]: keys } };
+}
+
+function holdsTokens(entry: ValueMap): boolean {
+  let found = false;
+  forEachLeaf(entry, (leaf) => (found ||= isUnknown(leaf)));
+  return found;
 }
 
 function secretData(secret: KubeObject): ValueMap {

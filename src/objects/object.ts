@@ -17,6 +17,10 @@ const SERVER_METADATA: string[] = [
   "uid",
 ];
 
+/** What tools leave on an exported object. The first repeats the whole object, a Secret's data included. */
+const TOOL_ANNOTATION: RegExp =
+  /^(kubectl\.kubernetes\.io\/last-applied-configuration$|meta\.helm\.sh\/|cdktf-safe-helm\/)/;
+
 /** The objects in one document: itself, a `List`'s items, or none if it is empty. */
 export function objectsIn(document: Value, label: string): KubeObject[] {
   if (document === null) return [];
@@ -46,6 +50,11 @@ function checkObject(object: ValueMap, label: string): KubeObject {
     fail(`${label} (${object.kind}) has no metadata.name`, "give it one, as a string");
   }
   for (const field of SERVER_METADATA) delete metadata[field];
+  if (isMap(metadata.annotations)) {
+    const kept = Object.entries(metadata.annotations).filter(([key]) => !TOOL_ANNOTATION.test(key));
+    if (kept.length > 0) metadata.annotations = newMap(Object.fromEntries(kept));
+    else delete metadata.annotations;
+  }
   const copy = newMap(object, { metadata });
   delete copy.status;
   return copy as KubeObject;

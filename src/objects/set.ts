@@ -48,6 +48,12 @@ export function deliverAsRelease(
   objects: readonly KubeObject[],
   props: KubernetesObjectsProps,
 ): Release {
+  if (objects.some(({ kind, metadata }) => kind === "Namespace" && metadata.name === props.namespace)) {
+    fail(
+      `objects has the Namespace ${props.namespace}, which must exist before the set's release can be recorded in it`,
+      "remove the namespace prop and give each object its metadata.namespace, or put the Namespace in a set of its own",
+    );
+  }
   const release = objectsRelease(scope, "Default", {
     name: generatedName("obj-", props.name),
     namespace: props.namespace ?? "default",

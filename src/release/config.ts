@@ -1,5 +1,4 @@
 import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
-import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { neverDeployed } from "./probe";
 import { ContentChangePolicy, SafeHelmReleaseProps } from "./props";
@@ -16,6 +15,7 @@ import { toYaml } from "../values/serialize";
 import { isMap, ValueMap } from "../values/value";
 
 const DEFAULT_MAX_HISTORY: number = 10;
+const MAX_LAYERS: number = 4;
 
 /** A release's props, checked and read. */
 export interface ReleaseInputs {
@@ -35,7 +35,6 @@ export interface ReleaseInputs {
 export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseConfig {
   const { props, chart, values } = inputs;
   const adopting = props.adoptExisting ?? false;
-  const set = wholeIntegers(values.layers, values.sensitive);
   const config: ReleaseConfig = {
     ...settings(props),
     name: encodeText(props.name),
@@ -44,7 +43,8 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
       ? { chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edit), version: chart.metadata.version }
       : providerChart(chart)),
     values: valuesList(inputs),
-    set: set === undefined ? undefined : Token.asAny(set),
+    set: wholeIntegers(values.layers, [values.sensitive]),
+    setSensitive: wholeIntegers([values.sensitive]),
     postrender: inputs.chain.postrender,
     // Without this, removing the last value leaves the old ones in force.
     resetValues: true,
@@ -66,11 +66,21 @@ function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"
   };
 }
 
+/**
+ * The list always has the same length. A failed apply saves the old list with the new plan's record of which entries
+ * are sensitive, so secrets that had moved to another index would be printed by every later plan.
+ */
 function valuesList({ props, chart, values, comments }: ReleaseInputs): string[] {
   const isEmpty = (map: ValueMap): boolean => Object.keys(map).length === 0;
   const layers = props.adoptExisting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
-  const secrets = isEmpty(values.sensitive) ? [] : [encodeSensitiveText(toYaml(values.sensitive))];
-  return [...[comments, ...layers.map(toYaml)].filter(Boolean).map(encodeText), ...secrets];
+  if (layers.length > MAX_LAYERS) {
+    fail(
+      `values and set put more than ${MAX_LAYERS} maps and tokens on top of each other`,
+      "combine some with Fn.merge",
+    );
+  }
+  const padded = Array.from({ length: MAX_LAYERS }, (_, index) => (layers[index] ? toYaml(layers[index]) : ""));
+  return [...[comments, ...padded].map(encodeText), encodeSensitiveText(toYaml(values.sensitive))];
 }
 
 /** The upgrade that adopts a release ignores `reset_values`, and given no values at all it would keep the old ones. */

@@ -7,9 +7,9 @@ import { writeArchive } from "../chart/archive";
 import { digestOf, Files } from "../chart/chart";
 import { shortHash } from "../hash";
 import { encodeSensitiveText, encodeText } from "../terraform/encode";
-import { storageKindOf, validateHelmProvider } from "../terraform/providers";
+import { aliasOf, storageKindOf, validateHelmProvider } from "../terraform/providers";
 import { stageFile } from "../terraform/staging";
-import { maskTokens } from "../terraform/tokens";
+import { hasTokens, maskTokens } from "../terraform/tokens";
 import { toYaml } from "../values/serialize";
 import { ValueMap } from "../values/value";
 
@@ -27,7 +27,8 @@ export interface GeneratedRelease {
   readonly namespace: string;
   /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
   readonly values: readonly ValueMap[];
-  readonly sensitiveValues?: readonly ValueMap[];
+  /** They go first, for the reason given at `valuesList`. */
+  readonly sensitiveValues?: ValueMap;
   /** Changing it upgrades the release. */
   readonly redeployKey?: string;
   readonly provider?: TerraformProvider;
@@ -72,8 +73,8 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
     }),
     version,
     values: [
+      ...(spec.sensitiveValues ? [encodeSensitiveText(toYaml(spec.sensitiveValues))] : []),
       ...[...values, redeployComment(spec.redeployKey)].filter(Boolean).map(encodeText),
-      ...(spec.sensitiveValues ?? []).map(toYaml).map(encodeSensitiveText),
     ],
     provider: spec.provider,
     // This retries a failed install, and takes the release back after a lost state. The charts refuse other stacks.
@@ -88,4 +89,13 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   return release;
+}
+
+/**
+ * Gives a release that serves another an address from its own identity. Otherwise a `movedFrom` on the other would
+ * leave this one to be destroyed and created at once under one name.
+ */
+export function pinAddress(release: Release, name: string, namespace: string, provider?: TerraformProvider): void {
+  const parts = [aliasOf(provider), namespace, name].filter(Boolean);
+  if (!parts.some(hasTokens)) release.overrideLogicalId(`for_${parts.join("__").replaceAll(".", "_")}`);
 }

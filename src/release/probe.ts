@@ -1,7 +1,7 @@
 import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { IResolvable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { generatedRelease } from "./generated";
+import { generatedRelease, pinAddress } from "./generated";
 import { generatedName } from "./names";
 import { orderAfter } from "../terraform/dependencies";
 import { expression } from "../terraform/expression";
@@ -24,6 +24,7 @@ export function neverDeployed(scope: Construct, name: string, namespace: string,
     provider,
     settings: { createNamespace: config.createNamespace, wait: false, maxHistory: 1 },
   });
+  pinAddress(probe, `probe-${name}`, namespace, provider);
   orderAfter(probe);
   const notes = new Deferred(probe.metadata.notes);
   return Token.asAny(expression((toExpression) => `${toExpression(notes)} == "never deployed"`));

@@ -10,13 +10,14 @@ export class Block extends TerraformElement {
     scope: Construct,
     id: string,
     private readonly type: string,
-    private readonly body: () => Record<string, unknown>,
+    private readonly body: () => Record<string, unknown> | Record<string, unknown>[],
   ) {
     super(scope, id);
   }
 
   public toTerraform(): Record<string, unknown> {
-    return { [this.type]: [this.body()] };
+    const blocks = [this.body()].flat();
+    return blocks.length > 0 ? { [this.type]: blocks } : {};
   }
 }
 
@@ -45,14 +46,16 @@ export function addImport(resource: TerraformResource, id: string): void {
  * Each delivery does this for the other's resources, so that switching between them can never delete anything.
  */
 export function forget(scope: Construct, id: string, type: string): Block {
-  const block: Block = new Block(scope, id, "removed", () => ({
-    from: `${type}.${block.friendlyUniqueId}`,
-    lifecycle: { destroy: false },
-  }));
+  const block: Block = new Block(scope, id, "removed", () => forgetting(`${type}.${block.friendlyUniqueId}`));
   return block;
 }
 
 /** As `forget`, for a resource of another type that had the same name as this one. */
 export function forgetTwin(resource: TerraformResource, type: string): void {
   forget(resource, "Removed", type).overrideLogicalId(resource.friendlyUniqueId);
+}
+
+/** The body of a `removed` block that leaves the real object alone. */
+export function forgetting(address: string): Record<string, unknown> {
+  return { from: address, lifecycle: { destroy: false } };
 }

@@ -1,3 +1,4 @@
+import { IResolvable, Token } from "cdktf";
 import { MAX_SET_DEPTH, MAX_SET_INDEX } from "./set-path";
 import { Deferred, forEachLeaf, isMap, Path, Value, ValueMap, valueAt } from "./value";
 import { expression, ToExpression } from "../terraform/expression";
@@ -11,7 +12,6 @@ const SET_SYNTAX: RegExp = /[\\.,=[]/g;
 interface Candidate {
   readonly name: string;
   readonly value: Value;
-  readonly sensitive: boolean;
   /** Tokens of higher layers, with the path inside each that would override this value. */
   readonly rivals: Rival[];
 }
@@ -21,19 +21,20 @@ interface Rival {
   readonly path: Path;
 }
 
-/** A token for the provider's `set` list, or nothing when no value can be a large integer. */
-export function wholeIntegers(layers: readonly ValueMap[], sensitiveLayer: ValueMap): string | undefined {
-  const all = [...layers, sensitiveLayer];
+/** The provider's `set` list for some layers, which have others `above` them. Nothing if no value can be a large integer. */
+export function wholeIntegers(layers: readonly ValueMap[], above: readonly ValueMap[] = []): IResolvable | undefined {
   const candidates: Candidate[] = [];
-  all.forEach((layer, index) =>
+  layers.forEach((layer, index) =>
     forEachLeaf(layer, (value, path) => {
       const name = mayBeLarge(value) && setName(path);
-      const rivals = name && rivalsOf(path, all.slice(index + 1));
-      if (rivals) candidates.push({ name, value, rivals, sensitive: layer === sensitiveLayer });
+      const rivals = name && rivalsOf(path, [...layers.slice(index + 1), ...above]);
+      if (rivals) candidates.push({ name, value, rivals });
     }),
   );
   if (candidates.length === 0) return undefined;
-  return expression((toExpression) => `concat(${candidates.map((one) => entries(one, toExpression)).join(", ")})`);
+  return Token.asAny(
+    expression((toExpression) => `concat(${candidates.map((one) => entries(one, toExpression)).join(", ")})`),
+  );
 }
 
 function mayBeLarge(value: Value): boolean {
@@ -73,7 +74,6 @@ function rivalsOf(path: Path, higher: readonly ValueMap[]): Rival[] | undefined 
 function entries(candidate: Candidate, toExpression: ToExpression): string {
   const name = toExpression(candidate.name);
   const value = toExpression(candidate.value);
-  const text = candidate.sensitive ? "sensitive(jsonencode(e.v))" : "jsonencode(e.v)";
   const conditions = candidate.rivals.map(({ token, path }) => {
     const rival = toExpression(token);
     return `can(keys(${rival})) && !can(${rival}[${toExpression(path[0])}])`;
@@ -86,5 +86,5 @@ function entries(candidate: Candidate, toExpression: ToExpression): string {
     conditions.push(`can(regex("^-?([0-9]{7,18}|[1-8][0-9]{18})$", jsonencode(e.v)))`);
   }
   const filter = conditions.length > 0 ? ` if ${conditions.join(" && ")}` : "";
-  return `[for e in ${found} : {name = e.n, value = ${text}}${filter}]`;
+  return `[for e in ${found} : {name = e.n, value = jsonencode(e.v)}${filter}]`;
 }

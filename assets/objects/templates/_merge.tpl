@@ -41,7 +41,9 @@ Each takes a dict and changes it in place.
     {{- $was := get $.was $key | default dict -}}
     {{- $want := index $.want $key -}}
     {{- if not (hasKey $.want $key) -}}
-      {{- if not (hasKey $.was $key) -}}
+      {{- if and $.builtIn (eq $key "serviceAccount") (hasKey $.live "serviceAccountName") -}}
+        {{- /* The server's copy of serviceAccountName, which would bring a removed one back. */ -}}
+      {{- else if not (hasKey $.was $key) -}}
         {{- $_ := set $.want $key $live -}}
       {{- else if and (kindIs "map" $live) (has $key (list "labels" "annotations" "data")) -}}
         {{- $others := dict -}}

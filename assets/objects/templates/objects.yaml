@@ -10,15 +10,20 @@
     {{- $_ := set (unset $want "stringData") "data" $data -}}
   {{- end -}}
 
+  {{- $live := lookup $want.apiVersion $want.kind ($want.metadata.namespace | default $.Release.Namespace) $want.metadata.name -}}
   {{- $annotations := $want.metadata.annotations | default dict -}}
   {{- $_ := set $want.metadata "annotations" $annotations -}}
   {{- $_ := set $annotations "cdktf-safe-helm/owner" $.Values.owner -}}
-  {{- if $.Values.keep -}}{{- include "safe-helm.keep" (dict "root" $ "annotations" $annotations) -}}{{- end -}}
+  {{- if $.Values.keep -}}
+    {{- include "safe-helm.keep" (dict "root" $ "annotations" $annotations) -}}
+  {{- else if and $live (not (include "safe-helm.holds" (dict "release" $.Release "live" $live))) -}}
+    {{- /* The release that is giving this object up may upgrade after us, and would delete it without these. */ -}}
+    {{- $_ := merge $annotations (pick ($live.metadata.annotations | default dict) "helm.sh/resource-policy" "cdktf-safe-helm/kept-by") -}}
+  {{- end -}}
   {{- $outline := dict -}}
   {{- include "safe-helm.outline" (dict "value" (omit $want "apiVersion" "kind") "into" $outline) -}}
   {{- $_ := set $annotations "cdktf-safe-helm/fields" (toJson $outline) -}}
 
-  {{- $live := lookup $want.apiVersion $want.kind ($want.metadata.namespace | default $.Release.Namespace) $want.metadata.name -}}
   {{- if $live -}}
     {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
     {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
@@ -28,7 +33,9 @@
       {{- $was := dig "annotations" "cdktf-safe-helm/fields" "{}" $live.metadata | fromJson -}}
       {{- $_ := set $annotations "cdktf-safe-helm/fields" (mergeOverwrite $was $outline | toJson) -}}
     {{- end -}}
-  {{- end }}
+  {{- end -}}
+  {{- /* As a hook, the object would be skipped by upgrades, or deleted and created again by each. */ -}}
+  {{- $_ := unset $annotations "helm.sh/hook" }}
 ---
 {{ toJson $want | replace "\u0085" "\\u0085" }}
 {{- end }}

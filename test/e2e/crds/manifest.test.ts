@@ -1,3 +1,4 @@
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { TerraformStack } from "cdktf";
 import { CrdAwareReleaseProps, Delivery } from "../../../src";
 import { INTEGER, operatorChart, STRING, widgetProject, yaml } from "../../support/crds";
@@ -55,5 +56,22 @@ test("switching deliveries, either way, deletes nothing", async () => {
     ["b", "c", "size"],
     widget,
   ]);
+  await project.expectEmptyPlan();
+});
+
+test("switching deletes nothing when the cluster's two providers have different aliases", async () => {
+  const { project, widgets } = await widgetProject();
+  const aliased = (asManifest: boolean) => (stack: TerraformStack) => {
+    const kubernetesProvider = new KubernetesProvider(stack, "eu", {
+      alias: "eu",
+      configPath: project.cluster.kubeconfig,
+    });
+    crdAware(project, asManifest ? { ...MANIFEST, kubernetesProvider } : {})(stack);
+  };
+  widgets.ship("crds", { size: INTEGER });
+  await project.deploy(aliased(true));
+  const widget = await widgets.create("a", { size: 1 });
+  expect(await project.deploy(aliased(false))).toContain("0 to destroy");
+  expect(await widgets.get("a")).toEqual(widget);
   await project.expectEmptyPlan();
 });

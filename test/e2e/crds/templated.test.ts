@@ -254,3 +254,15 @@ test("after a rollback to the plain release's revision, a new redeployKey protec
   await project.terraform.destroy();
   expect(await widgets.get("a")).toEqual(widget);
 });
+
+test("the apply notices a CRD that a token's exact value turns off", async () => {
+  const { project, widgets } = await widgetProject();
+  project.write(
+    operatorChart({ "templates/crd.yaml": `{{ if ne .Values.mode "external" }}\n${yaml(widgets.crd({}))}{{ end }}` }),
+  );
+  const build = (mode: string) =>
+    crdAware(project, (stack) => ({ values: { mode: variable(stack, "mode", mode).stringValue } }));
+  expect(await project.failToDeploy(build("external"))).toContain(`the CRD ${widgets.name} differently here`);
+  await project.deploy(build("internal"));
+  await project.expectEmptyPlan();
+});

@@ -258,3 +258,72 @@ test("a name that is a token gives the release name that the same literal gives"
   project.synth(build((_, text) => text));
   await project.expectEmptyPlan();
 });
+
+test("an object moves from one set to another, even when the old set is upgraded last", async () => {
+  const project = await Project.create();
+  const build = (old: object[], next: object[], redeployKey?: string) => (stack: TerraformStack) => {
+    const first = set(project, next, { adoptExisting: true, redeployKey })(stack);
+    new KubernetesObjects(stack, "old", {
+      name: "old",
+      namespace: project.namespace,
+      objects: old,
+      removalPolicy: RemovalPolicy.RETAIN,
+      dependsOn: [first],
+    });
+  };
+  const objects = [config("a", { key: "value" })];
+  await project.deploy(build(objects, []));
+  const { uid } = (await project.get("configmap", "a")).metadata;
+  await project.deploy(build([], objects));
+  expect((await project.get("configmap", "a")).metadata.uid).toBe(uid);
+  await project.expectEmptyPlan();
+
+  await project.deploy(build([], objects, "now ours alone"));
+  await project.terraform.destroy();
+  expect(await project.get("configmap", "a")).toBeUndefined();
+});
+
+test("secrets stay hidden after a failed apply that added objects", async () => {
+  const project = await Project.create();
+  project.env.TF_VAR_password = "hush-variable";
+  const build =
+    (...before: object[]) =>
+    (stack: TerraformStack) => {
+      const password = variable(stack, "password", "", true).stringValue;
+      set(project, [...before, core("Secret", "s", { stringData: { a: "hush" } }), config("c", { password })])(stack);
+    };
+  await project.deploy(build());
+  const outputs = [
+    await project.failToDeploy(build(config("Not_A_Name", {}))),
+    await project.terraform.run("show"),
+    await project.deploy(build(config("b", {}))),
+  ];
+  expect(outputs.join()).not.toContain("hush");
+  await project.expectEmptyPlan();
+});
+
+test("an object marked as a hook is upgraded in place, and a removed service account stays removed", async () => {
+  const project = await Project.create();
+  const build = (version: string, serviceAccountName?: string) => {
+    const template = {
+      metadata: { labels: { app: "a" } },
+      spec: { serviceAccountName, containers: [{ name: "a", image: "a" }] },
+    };
+    const objects = [
+      core("ConfigMap", "a", { data: { version } }, { annotations: { "helm.sh/hook": "pre-install,pre-upgrade" } }),
+      {
+        apiVersion: "apps/v1",
+        kind: "Deployment",
+        metadata: { name: "a" },
+        spec: { selector: { matchLabels: { app: "a" } }, template },
+      },
+    ];
+    return set(project, objects, { wait: false });
+  };
+  await project.deploy(build("1", "admin"));
+  const { uid } = (await project.get("configmap", "a")).metadata;
+  await project.deploy(build("2"));
+  expect(await project.get("configmap", "a")).toMatchObject({ metadata: { uid }, data: { version: "2" } });
+  expect((await project.get("deployment", "a")).spec.template.spec.serviceAccountName).toBeUndefined();
+  await project.expectEmptyPlan();
+});

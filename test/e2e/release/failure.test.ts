@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformResource, TerraformStack } from "cdktf";
-import { ChartSource, SafeHelmReleaseProps } from "../../../src";
+import { ChartSource, SafeHelmRelease, SafeHelmReleaseProps } from "../../../src";
 import { chartYaml, configMap } from "../../support/charts";
 import { tempFolder, under } from "../../support/files";
 import { Project, sharedCluster } from "../../support/project";
@@ -105,7 +105,7 @@ describe.each([
   });
 });
 
-test("reverting after a failed upgrade mends the cluster, though the provider complains once", async () => {
+test("reverting after a failed upgrade restores the values, though the provider complains once", async () => {
   const project = await Project.create(under("chart", CHART));
   await project.deploy(web(project));
   await project.failToDeploy(web(project, { values: { tag: "new", broken: true } }));
@@ -202,5 +202,34 @@ test("a cluster whose endpoint is unknown at the first plan works", async () => 
     }),
   );
   expect((await data(project)).tag).toBe("default");
+  await project.expectEmptyPlan();
+});
+
+test.each([
+  ["stays", {}, false, { extra: "x" }],
+  ["goes with helm rollback", {}, true, {}],
+  ["goes with atomic", { atomic: true }, false, {}],
+])("a key that only a failed upgrade added %s", async (_, props, rollback, left) => {
+  const config = `${configMap({ tag: "{{ .Values.tag }}" })}{{ if .Values.stuck }}  extra: x{{ end }}`;
+  const project = await Project.create(under("chart", { ...CHART, "templates/config.yaml": config }));
+  await project.deploy(web(project, props));
+  await project.failToDeploy(web(project, { ...props, timeout: 1, values: { stuck: true } }));
+  if (rollback) await project.helm("rollback", "web");
+  await project.deploy(web(project, { ...props, values: { tag: "fixed" } }));
+  expect(await data(project)).toEqual({ tag: "fixed", ...left });
+  await project.expectEmptyPlan();
+});
+
+test("movedFrom leaves the probe of a fetched chart alone", async () => {
+  const project = await Project.create();
+  const props = {
+    name: "web",
+    namespace: project.namespace,
+    chart: ChartSource.fromProvider({ url: url(), name: "web", version: "1.0.0" }),
+  };
+  await project.deploy((stack) => new SafeHelmRelease(stack, "old", props));
+  expect(await project.deploy(web(project, { ...props, movedFrom: "helm_release.old" }))).toContain(
+    "0 to add, 0 to change, 0 to destroy",
+  );
   await project.expectEmptyPlan();
 });

@@ -66,3 +66,22 @@ test("a plain release prints its secret in later plans; after the one plan that 
   expect(echoed(await project.get("configmap", "web"))).toEqual({ tag: 2, list: ["hush"] });
   await project.expectEmptyPlan();
 });
+
+test("secrets stay hidden after a failed apply that removed them and changed the layers", async () => {
+  const project = await Project.create(
+    under("chart", echoChart({ "templates/fail.yaml": '{{ if .Values.broken }}{{ fail "broken" }}{{ end }}' })),
+  );
+  await project.deploy(web(project, { sensitiveValues: { password: "hush", pin: 87654321 } }));
+  const layered = (broken: boolean) =>
+    web(project, (stack) => ({
+      values: { broken, map: variable(stack, "map", {}).value },
+      set: { "map.size": 10000000 },
+    }));
+  const outputs = [
+    await project.failToDeploy(layered(true)),
+    await project.terraform.run("show"),
+    await project.deploy(layered(false)),
+  ];
+  for (const output of outputs) expect(output).not.toMatch(SECRET);
+  await project.expectEmptyPlan();
+});

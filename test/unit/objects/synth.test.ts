@@ -22,6 +22,11 @@ const set = (props: Partial<KubernetesObjectsProps>) => (stack: TerraformStack) 
 test.each<[string, FileTree, Partial<KubernetesObjectsProps>]>([
   ['name "My Set" is not a valid name', {}, { name: "My Set" }],
   ["removalPolicy is not one of its choices; pass RETAIN or DESTROY", {}, { removalPolicy: "retain" as any }],
+  [
+    "objects has the Namespace shop, which must exist before",
+    {},
+    { namespace: "shop", objects: [core("Namespace", "shop")] },
+  ],
   ["objects[0] has no literal kind", {}, { objects: [{ apiVersion: "v1" }] }],
   ["objects[0] (ConfigMap) has no metadata.name", {}, { objects: [core("ConfigMap", "")] }],
   ["objects[0] is not a Kubernetes object", {}, { objects: ["kind: ConfigMap"] }],
@@ -68,7 +73,12 @@ test("a file gives the same objects however it was saved or exported", () => {
   const clean = yaml(...objects);
   const exported = objects.map((one) => ({
     ...one,
-    metadata: { ...one.metadata, uid: "1", resourceVersion: "2" },
+    metadata: {
+      ...one.metadata,
+      uid: "1",
+      resourceVersion: "2",
+      annotations: { "kubectl.kubernetes.io/last-applied-configuration": "{}", "meta.helm.sh/release-name": "old" },
+    },
     status: {},
   }));
   const saved = [
@@ -78,7 +88,7 @@ test("a file gives the same objects however it was saved or exported", () => {
     JSON.stringify(objects),
     JSON.stringify({ apiVersion: "v1", kind: "List", items: exported }),
   ];
-  expect(values(clean)[1]).toContain("é");
+  expect(values(clean).join()).toContain("é");
   for (const content of saved) expect(values(content)).toEqual(values(clean));
 });
 

@@ -1,8 +1,14 @@
+{{- /* Helm renders in reverse order of name, so this runs after every wrapper. */ -}}
+{{- $settings := include "safe-helm.crd-settings" . | fromJson -}}
+{{- range $digest, $name := $settings.delivered -}}
+  {{- if not (has $digest ($.Release.SafeHelmRendered | default list)) -}}{{- include "safe-helm.not-as-at-synth" $name -}}{{- end -}}
+{{- end -}}
+
 {{- /*
 An upgrade deletes a CRD that has left the release, unless the live one says to keep it. That can only be a CRD from
-before this construct. Helm renders in reverse order of name, so this runs after every wrapper.
+before this construct.
 */ -}}
-{{- if and .Release.IsUpgrade (include "safe-helm.crd-settings" . | fromJson).keep -}}
+{{- if and .Release.IsUpgrade $settings.keep -}}
   {{- $doomed := list -}}
   {{- range (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "").items -}}
     {{- $stays := has .metadata.name ($.Release.SafeHelmCrds | default list) -}}
