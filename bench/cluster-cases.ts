@@ -9,6 +9,14 @@ const TEN_CRDS = { crds: "prometheus-operator" };
 
 /** Applies a stack, and returns the median time of an empty plan. */
 async function emptyPlan(project: Project, cluster: Cluster, stack: string, count?: number): Promise<number> {
+  // The kubectl provider does not read KUBE_CONFIG_PATH, and with no settings it tries localhost.
+  const { host, token, caCertificate } = cluster;
+  project.env.BENCH_CONNECTION = JSON.stringify({
+    host,
+    token,
+    cluster_ca_certificate: caCertificate,
+    load_config_file: false,
+  });
   await project.synth(stack, count);
   const terraform = await project.terraform(cluster);
   await terraform.apply();

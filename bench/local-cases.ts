@@ -15,7 +15,7 @@ const LARGE_CHART = {
 
 async function synth(copies: Record<string, string>, stack: string, count?: number) {
   const project = new Project(copies);
-  const samples = await repeat(() => project.synth(stack, count));
+  const samples = await repeat(() => project.synth(stack, count), 7);
   return {
     seconds: median(samples.map((one) => one.seconds)),
     memory: median(samples.map((one) => one.megabytes)),

@@ -24,6 +24,7 @@ async function main(names: string[]): Promise<void> {
 // Exiting runs the clean-up, and ends the servers, which are tied to this process.
 process.on("SIGINT", () => process.exit(130));
 main(process.argv.slice(2)).catch((error) => {
-  console.error(error.message);
+  // A failed apply of the alternatives prints tens of thousands of lines.
+  console.error(error.message.slice(-4000));
   process.exitCode = 1;
 });

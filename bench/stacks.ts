@@ -39,7 +39,7 @@ const STACKS: Record<string, (stack: TerraformStack, count: number) => void> = {
       helm: undefined,
       kubectl: { source: process.env.BENCH_KUBECTL },
     });
-    stack.addOverride("provider", { helm: undefined, kubectl: [{}] });
+    stack.addOverride("provider", { helm: undefined, kubectl: [JSON.parse(process.env.BENCH_CONNECTION!)] });
     crdFiles().forEach((text, index) => {
       const resource = new TerraformResource(stack, `crd${index}`, { terraformResourceType: "kubectl_manifest" });
       resource.addOverride("yaml_body", escape(text));

@@ -8,15 +8,12 @@ import { errorCode, fail } from "../errors";
 const BLOCK: number = 512;
 const GZIP_OS_BYTE: number = 9;
 
-function tar(): typeof Tar {
-  return require("tar");
-}
-
 /** The files of a packaged chart, read in memory and by Helm's rules. */
 export function readArchive(archive: Buffer, label: string): Files {
   const files = new Map<string, Buffer>();
   const checkSize = sizeCheck(label);
-  const parser = new (tar().Parser)({
+  const { Parser }: typeof Tar = require("tar/parse");
+  const parser = new Parser({
     strict: true,
     onReadEntry: (entry: Tar.ReadEntry): void => {
       if (entry.type === "Directory") return void entry.resume();
@@ -67,7 +64,8 @@ export function checkArchivable(files: Files, label: string): void {
 
 /** A packaged chart with no timestamps or owners in it. */
 export function writeArchive(files: Files): Buffer {
-  const { Header, Pax } = tar();
+  // These two load in a fraction of the time of the whole package.
+  const { Header, Pax }: typeof Tar = { ...require("tar/header"), ...require("tar/pax") };
   const blocks: Buffer[] = [];
   for (const [name, loaded] of files) {
     const content = surviveBomRemoval(loaded);

@@ -9,5 +9,7 @@ const BUDGET: number = ((MAX_SECRET_BYTES - RESERVE_BYTES) * 3) / 4;
 /** How many releases it would take to store these texts. More than one means that Helm would fail. */
 export function releasesNeeded(stored: readonly string[]): number {
   const text = Buffer.from(stored.join(""));
-  return text.length <= BUDGET ? 1 : Math.ceil(gzipSync(text).length / BUDGET);
+  // Helm compresses as hard as it can, so what fits at the fastest level fits.
+  if (text.length <= BUDGET || gzipSync(text, { level: 1 }).length <= BUDGET) return 1;
+  return Math.ceil(gzipSync(text).length / BUDGET);
 }

@@ -1,5 +1,5 @@
 import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
-import { Lazy, TerraformProvider, TerraformStack } from "cdktf";
+import { TerraformProvider, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { claimRelease } from "./names";
 import { assetFolder } from "../assets";
@@ -7,6 +7,7 @@ import { writeArchive } from "../chart/archive";
 import { digestOf, Files } from "../chart/chart";
 import { shortHash } from "../hash";
 import { encodeSensitiveText, encodeText } from "../terraform/encode";
+import { lazyString } from "../terraform/lazy";
 import { aliasOf, storageKindOf, validateHelmProvider } from "../terraform/providers";
 import { stageFile } from "../terraform/staging";
 import { hasTokens, maskTokens } from "../terraform/tokens";
@@ -68,9 +69,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   const release: Release = new Release(scope, id, {
     name: encodeText(spec.name),
     namespace: encodeText(spec.namespace),
-    chart: Lazy.stringValue({
-      produce: (): string => stageFile(scope, `generated/${release.friendlyUniqueId}.tgz`, archive),
-    }),
+    chart: lazyString(() => stageFile(scope, `generated/${release.friendlyUniqueId}.tgz`, archive)),
     version,
     values: [
       ...(spec.sensitiveValues ? [encodeSensitiveText(toYaml(spec.sensitiveValues))] : []),

@@ -1,10 +1,11 @@
-import { Lazy, TerraformProvider } from "cdktf";
+import { TerraformProvider } from "cdktf";
 import { IConstruct } from "constructs";
 import { asset } from "../assets";
 import { checkArchivable, writeArchive } from "../chart/archive";
 import { Chart, Files } from "../chart/chart";
 import { sha256 } from "../hash";
 import { shared } from "../memo";
+import { lazyString } from "../terraform/lazy";
 import { storageKindOf } from "../terraform/providers";
 import { stageFile } from "../terraform/staging";
 
@@ -38,7 +39,7 @@ export function stageChart(
       writeArchive(new Map([...(edit?.apply(chart) ?? chart).allFiles, ...templates(guarded, storage)]));
     return stageFile(scope, `charts/${name}.tgz`, () => shared(scope.node.root, `archive ${name}`, archive));
   };
-  return Lazy.stringValue({ produce });
+  return lazyString(produce);
 }
 
 function templates(guarded: boolean, storage: string): Files {

@@ -1,12 +1,6 @@
-import {
-  ITerraformDependable,
-  Lazy,
-  TerraformElement,
-  TerraformProvider,
-  TerraformResource,
-  TerraformStack,
-} from "cdktf";
+import { ITerraformDependable, TerraformElement, TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
+import { lazy } from "./lazy";
 import { fail } from "../errors";
 
 /** Records a construct's `dependsOn` prop the way `node.addDependency` would. */
@@ -29,7 +23,7 @@ export function dependenciesOf(owner: IConstruct): IConstruct[] {
  * between stacks. They are read at synth, when the whole tree exists.
  */
 export function orderAfter(resource: TerraformResource, dependencies?: () => IConstruct[]): void {
-  const produce = (): string[] => {
+  const produce = (): string[] | undefined => {
     const stack = TerraformStack.of(resource);
     const addresses = new Set(resource.dependsOn);
     for (const element of (dependencies?.() ?? dependenciesOf(resource)).flatMap(elementsOf)) {
@@ -37,9 +31,9 @@ export function orderAfter(resource: TerraformResource, dependencies?: () => ICo
       if (other !== stack) stack.addDependency(other);
       else if (element !== resource) addresses.add(addressOf(element));
     }
-    return [...addresses];
+    return addresses.size > 0 ? [...addresses] : undefined;
   };
-  resource.addOverride("depends_on", Lazy.anyValue({ produce }, { omitEmptyArray: true }));
+  resource.addOverride("depends_on", lazy(produce));
 }
 
 /** The resources, data sources and modules that make up a construct. */

@@ -1,12 +1,13 @@
-import { IResolvable, IResolveContext, Lazy } from "cdktf";
+import { IResolvable, IResolveContext } from "cdktf";
 import { escapeTemplate, expression, resolveToken, toTemplate } from "./expression";
+import { lazy, lazyString } from "./lazy";
 import { hasTokens } from "./tokens";
 import { Deferred, isMap, newMap, Value } from "../values/value";
 
 /** A user's text as a resource's string attribute: `${...}` stays text, and tokens are interpolated. */
 export function encodeText(text: string): string {
   if (!hasTokens(text)) return escapeTemplate(text);
-  return Lazy.stringValue({ produce: (context: IResolveContext): string => toTemplate(text, context) });
+  return lazyString((context) => toTemplate(text, context));
 }
 
 /** As `encodeText`, and masked in every plan. */
@@ -16,7 +17,7 @@ export function encodeSensitiveText(text: string): string {
 
 /** A tree as a resource's dynamic attribute, such as `manifest`. Tokens keep their types. */
 export function encodeTree(tree: Value): IResolvable {
-  return Lazy.anyValue({ produce: (context: IResolveContext): unknown => encode(tree, context) });
+  return lazy((context) => encode(tree, context));
 }
 
 function encode(value: Value, context: IResolveContext): unknown {

@@ -1,4 +1,5 @@
-import { IResolveContext, Lazy } from "cdktf";
+import { IResolveContext } from "cdktf";
+import { lazyString } from "./lazy";
 import { splitTokens } from "./tokens";
 import { Deferred, isMap, Value } from "../values/value";
 
@@ -7,12 +8,10 @@ export type ToExpression = (value: Value) => string;
 
 /** A string token for a Terraform expression. It is built at synth, which lets CDKTF wire references across stacks. */
 export function expression(build: (toExpression: ToExpression) => string): string {
-  return Lazy.stringValue({
-    produce: (context: IResolveContext): string => {
-      const nested = context.suppressBraces;
-      const built = build((value) => toExpression(value, context));
-      return nested ? built : `\${${built}}`;
-    },
+  return lazyString((context) => {
+    const nested = context.suppressBraces;
+    const built = build((value) => toExpression(value, context));
+    return nested ? built : `\${${built}}`;
   });
 }
 

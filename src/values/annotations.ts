@@ -1,6 +1,10 @@
 import { setAt } from "./set-path";
-import { forEachLeaf, isMap, mapLeaves, newMap, Path, Value, ValueMap, valueAt } from "./value";
+import { isMap, mapLeaves, newMap, Path, Value, ValueMap, valueAt } from "./value";
 import { ResolvedChart } from "../chart/instances";
+import { memo } from "../memo";
+
+/** Releases of one chart share the parts of its defaults that they do not override. */
+const searched: WeakMap<object, Map<string, Path[]>> = new WeakMap();
 
 /**
  * Values that turn a chart's own boolean or number under a key such as `prometheus.io/scrape` into a string. The API
@@ -8,8 +12,8 @@ import { ResolvedChart } from "../chart/instances";
  */
 export function annotationFixes(resolved: ResolvedChart, userValues: ValueMap): ValueMap {
   let fixes: Value = newMap();
-  forEachLeaf(resolved.values, (leaf, path) => {
-    if (!isMistyped(leaf, path) || valueAt(userValues, path) !== undefined) return;
+  mistypedIn(resolved.values, "").forEach((path) => {
+    if (valueAt(userValues, path) !== undefined) return;
     if (isCopiedGlobal(path) || schemaForbidsString(resolved, path)) return;
     // A list cannot be overridden in part, so it is restated whole.
     const firstIndex = path.findIndex((step) => typeof step === "number");
@@ -27,6 +31,21 @@ export function annotationFixes(resolved: ResolvedChart, userValues: ValueMap): 
     const at = path.indexOf("global");
     return at > 0 && valueAt(resolved.values, path.slice(at)) !== undefined;
   }
+}
+
+/** The paths of mistyped annotations in a value that has the key `key`. */
+function mistypedIn(value: Value, key: string): Path[] {
+  if (!isMap(value) && !Array.isArray(value)) return [];
+  const find = (): Path[] =>
+    Object.entries(value).flatMap(([name, item]) => {
+      const step = Array.isArray(value) ? Number(name) : name;
+      return isMistyped(item, [key, step]) ? [[step]] : mistypedIn(item, name).map((path) => [step, ...path]);
+    });
+  return memo(
+    memo(searched, value, () => new Map()),
+    key,
+    find,
+  );
 }
 
 function isMistyped(value: Value, path: Path): boolean {
