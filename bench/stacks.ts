@@ -5,7 +5,7 @@ import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { App, TerraformAsset, TerraformResource, TerraformStack } from "cdktf";
+import { App, Fn, TerraformAsset, TerraformResource, TerraformStack } from "cdktf";
 import type * as Library from "../src";
 
 const {
@@ -40,9 +40,10 @@ const STACKS: Record<string, (stack: TerraformStack, count: number) => void> = {
       kubectl: { source: process.env.BENCH_KUBECTL },
     });
     stack.addOverride("provider", { helm: undefined, kubectl: [JSON.parse(process.env.BENCH_CONNECTION!)] });
-    crdFiles().forEach((text, index) => {
+    readdirSync("chart/crds").forEach((file, index) => {
       const resource = new TerraformResource(stack, `crd${index}`, { terraformResourceType: "kubectl_manifest" });
-      resource.addOverride("yaml_body", escape(text));
+      // Terraform would spend most of the plan parsing this text if it were inline.
+      resource.addOverride("yaml_body", Fn.file(`${process.cwd()}/chart/crds/${file}`));
       resource.addOverride("server_side_apply", true);
     });
   },
