@@ -27,6 +27,12 @@ test.each<[string, FileTree, Partial<KubernetesObjectsProps>]>([
     {},
     { namespace: "shop", objects: [core("Namespace", "shop")] },
   ],
+  ['files[0] "a.yaml" is empty', { "a.yaml": "\n" }, { files: ["a.yaml"] }],
+  [
+    'files[0] "a.yaml" has two objects in one document',
+    { "a.yaml": yaml(core("ConfigMap", "a")) + yaml(core("ConfigMap", "b")) },
+    { files: ["a.yaml"] },
+  ],
   ["objects[0] has no literal kind", {}, { objects: [{ apiVersion: "v1" }] }],
   ["objects[0] (ConfigMap) has no metadata.name", {}, { objects: [core("ConfigMap", "")] }],
   ["objects[0] is not a Kubernetes object", {}, { objects: ["kind: ConfigMap"] }],
