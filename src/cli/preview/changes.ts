@@ -73,7 +73,7 @@ export async function applyChanges(
       isUnknown: "unknown" in renders && !same(renders.unknown, renders.planned),
     };
     if (!live) {
-      if (gone.size === 0) await checkCreate(prediction, next);
+      await checkCreate(prediction, next, gone.size > 0);
       effects.set(identity, next);
       return [
         { action: gone.has(identity) ? "replace" : "add", ...describe(gone.get(identity), next, renders, secrets) },

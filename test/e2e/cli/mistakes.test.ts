@@ -1,0 +1,46 @@
+import { TerraformStack } from "cdktf";
+import { KubernetesObjects } from "../../../src";
+import { diffOf, expectClean } from "../../support/cli";
+import { Project } from "../../support/project";
+
+const config = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "a" } };
+const set = (namespace: string, objects: object[]) => (stack: TerraformStack) =>
+  new KubernetesObjects(stack, "set", { name: "set", namespace, objects });
+
+test("a move to a namespace that does not exist is an error, and so is a misspelt kind", async () => {
+  const project = await Project.create();
+  await project.deploy(set(project.namespace, [config]));
+
+  project.synth(set("nope", [config]));
+  expect(await diffOf(project)).toMatchObject({
+    code: 1,
+    resources: [{ errors: [expect.stringContaining("the namespace nope does not exist")] }],
+  });
+
+  const misspelt = set(project.namespace, [config, { ...config, kind: "ConfgMap" }]);
+  project.synth(misspelt);
+  expect(await diffOf(project)).toMatchObject({
+    code: 1,
+    resources: [{ errors: [expect.stringContaining("the kind ConfgMap of v1 does not exist")] }],
+  });
+  expect(await project.failToDeploy(misspelt)).toContain("ConfgMap");
+
+  project.synth(set(project.namespace, [config]));
+  await expectClean(project);
+});
+
+test("a field that the API server would drop is named", async () => {
+  const project = await Project.create();
+  const service = {
+    ...config,
+    kind: "Service",
+    spec: { ports: [{ port: 80, targtPort: 81 }], publishNotReadyAddresses: false },
+  };
+  project.synth(set(project.namespace, [service, { ...config, kind: "Secret", stringData: { a: "b" } }]));
+  expect((await diffOf(project)).resources[0].notes).toEqual([
+    "the cluster will drop spec.ports[0].targtPort from Service a; check the spelling",
+  ]);
+  await project.terraform.apply();
+  expect((await project.get("service", "a")).spec.ports).toEqual([{ port: 80, protocol: "TCP", targetPort: 80 }]);
+  await project.expectEmptyPlan();
+});
