@@ -1,13 +1,32 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Release } from "@cdktf/provider-helm/lib/release";
+import { RemovalPolicy } from "../../../src";
 import { ControlPlane, startControlPlane } from "../../../testbed/control-plane";
-import { operatorChart } from "../../support/crds";
+import { operatorChart, STRING, widgetCrd, widgetProject } from "../../support/crds";
 import { Project } from "../../support/project";
 import { crdAware } from "../../support/release";
 
 const DATA = process.env.SAFE_HELM_DATA!;
 const read = (...path: string[]) => readFileSync(join(DATA, ...path));
+
+test("CRDs that together would overflow one release install", async () => {
+  const { project, widgets } = await widgetProject();
+  const plurals = ["ones", "twos", "threes", "fours"];
+  const noise = (seed: string) => createHash("shake256", { outputLength: 200_000 }).update(seed).digest("base64");
+  const crd = (plural: string) =>
+    widgetCrd(widgets.group, { a: { ...STRING, description: noise(plural) } }, {}, plural);
+  project.write(
+    operatorChart(Object.fromEntries(plurals.map((one) => [`crds/${one}.json`, JSON.stringify(crd(one))]))),
+  );
+  await project.deploy(crdAware(project, { crdRemovalPolicy: RemovalPolicy.DESTROY }));
+  expect((await project.cluster.get("crd", `fours.${widgets.group}`)).spec.versions).toEqual(
+    crd("fours").spec.versions,
+  );
+  await project.expectEmptyPlan();
+  await project.terraform.destroy();
+});
 
 function realCrds() {
   // These CRDs would slow every other test's discovery, so they get a control plane of their own.
