@@ -1,5 +1,5 @@
 import { setAt } from "./set-path";
-import { isMap, mapLeaves, newMap, Path, Value, ValueMap, valueAt } from "./value";
+import { isMap, keysBeforeList, mapLeaves, newMap, Path, Value, valueAt, ValueMap } from "./value";
 import { ResolvedChart } from "../chart/instances";
 import { memo } from "../memo";
 
@@ -16,8 +16,7 @@ export function annotationFixes(resolved: ResolvedChart, userValues: ValueMap): 
     if (valueAt(userValues, path) !== undefined) return;
     if (isCopiedGlobal(path) || schemaForbidsString(resolved, path)) return;
     // A list cannot be overridden in part, so it is restated whole.
-    const firstIndex = path.findIndex((step) => typeof step === "number");
-    const owner = firstIndex < 0 ? path : path.slice(0, firstIndex);
+    const owner = keysBeforeList(path);
     const fixed = mapLeaves(
       valueAt(resolved.values, owner)!,
       (one, at) => (isMistyped(one, at) ? String(one) : one),

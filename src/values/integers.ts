@@ -1,6 +1,6 @@
 import { IResolvable, Token } from "cdktf";
 import { MAX_SET_DEPTH, MAX_SET_INDEX } from "./set-path";
-import { Deferred, forEachLeaf, isMap, Path, Value, ValueMap, valueAt } from "./value";
+import { Deferred, forEachLeaf, isMap, keysBeforeList, Path, Value, valueAt, ValueMap } from "./value";
 import { expression, ToExpression } from "../terraform/expression";
 import { hasTokens } from "../terraform/tokens";
 
@@ -58,9 +58,7 @@ function setName(path: Path): string | undefined {
 /** Nothing if a higher layer certainly overrides the path, since `set` would win over that layer too. */
 function rivalsOf(path: Path, higher: readonly ValueMap[]): Rival[] | undefined {
   const rivals: Rival[] = [];
-  // A list is replaced whole, so only the keys before the first index matter.
-  const firstIndex = path.findIndex((step) => typeof step === "number");
-  const keys = firstIndex < 0 ? path : path.slice(0, firstIndex);
+  const keys = keysBeforeList(path);
   for (const layer of higher) {
     let depth = 1;
     while (depth < keys.length && isMap(valueAt(layer, keys.slice(0, depth)))) depth++;

@@ -3,7 +3,7 @@ import { parseValuesFile } from "./files";
 import { addLayer, flattenLayers, mergeValues } from "./merge";
 import { normalize, normalizeMap } from "./normalize";
 import { parseSetPath, setAt } from "./set-path";
-import { Deferred, newMap, Path, showPath, Value, ValueMap, valueAt } from "./value";
+import { Deferred, keysBeforeList, newMap, Path, showPath, Value, valueAt, ValueMap } from "./value";
 import { Chart } from "../chart/chart";
 import { resolveChart, ResolvedChart } from "../chart/instances";
 import { Warn } from "../errors";
@@ -65,11 +65,12 @@ function applySet(start: ValueMap[], set: ValueProps["set"]): ValueMap[] {
 }
 
 function setInLayers(layers: ValueMap[], path: Path, value: Value, prop: string): ValueMap[] {
-  const firstIndex = path.findIndex((step) => typeof step === "number");
-  const keys = firstIndex < 0 ? path : path.slice(0, firstIndex);
+  const keys = keysBeforeList(path);
   const merged = flattenLayers(layers);
   const throughToken = path.slice(1).some((_, index) => valueAt(merged, path.slice(0, index + 1)) instanceof Deferred);
-  if (throughToken && firstIndex < 0) return addLayer(layers, setAt(newMap(), path, value, prop) as ValueMap);
+  if (throughToken && keys.length === path.length) {
+    return addLayer(layers, setAt(newMap(), path, value, prop) as ValueMap);
+  }
   const replacement = valueAt(setAt(merged, path, value, prop), keys)!;
   // What `set` replaces must also leave the lower layers, or the provider would merge it back in.
   return layers.map((layer, index) => {

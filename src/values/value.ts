@@ -38,6 +38,12 @@ export function valueAt(root: Value | undefined, path: Path): Value | undefined 
   return value;
 }
 
+/** A path up to its first list index. Helm replaces a list whole, so this is as deep as a merge reaches. */
+export function keysBeforeList(path: Path): Path {
+  const firstIndex = path.findIndex((step) => typeof step === "number");
+  return firstIndex < 0 ? path : path.slice(0, firstIndex);
+}
+
 /** Calls `visit` for everything in a tree that is neither a map nor a list. */
 export function forEachLeaf(value: Value, visit: (leaf: Value, path: Path) => void, path: Path = []): void {
   if (Array.isArray(value)) value.forEach((item, index) => forEachLeaf(item, visit, [...path, index]));
