@@ -1,5 +1,5 @@
 // @ts-check
-// Reads what src/post-render/arguments.ts writes: each step as JSON, followed by the JSON value of each of its tokens.
+// Reads what src/helm/post-render/arguments.ts writes: each step as JSON, followed by the JSON value of each of its tokens.
 "use strict";
 const fs = require("node:fs");
 

@@ -4,8 +4,8 @@ import { ArgoGenerator } from "./generator";
 import { managedPaths, pointerOf } from "./ownership";
 import { ArgoApplicationSetProps, ArgoRollingSync } from "./props/application-set";
 import { fieldsOf, isLiteral, mapsIn, requireText, withOverrides } from "./tree";
-import { fail } from "../errors";
-import { Deferred, forEachLeaf, isMap, showPath, Value, ValueMap, valueAt } from "../values/value";
+import { fail } from "../core/errors";
+import { Deferred, forEachLeaf, isMap, showPath, Value, ValueMap, valueAt } from "../core/value";
 
 /** The generators that hold others. */
 export const COMBINERS: string[] = ["matrix", "merge"];

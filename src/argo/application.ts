@@ -2,8 +2,8 @@ import { ArgoApplicationSpec, ArgoSourceHydrator } from "./props/application";
 import { ArgoSource } from "./source";
 import { checkRefs } from "./source-fields";
 import { checkRepoUrl, fieldsOf, isLiteral, requireText, withOverrides } from "./tree";
-import { fail } from "../errors";
-import { isMap, Path, showPath, ValueMap, valueAt } from "../values/value";
+import { fail } from "../core/errors";
+import { isMap, Path, showPath, ValueMap, valueAt } from "../core/value";
 
 export const IN_CLUSTER: string = "https://kubernetes.default.svc";
 

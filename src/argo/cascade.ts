@@ -1,5 +1,5 @@
 import { Token } from "cdktf";
-import { fail } from "../errors";
+import { fail } from "../core/errors";
 
 /** With this finalizer, or its `/foreground` or `/background` form, Argo CD deletes an Application's workloads. */
 export const CASCADE_FINALIZER: string = "resources-finalizer.argocd.argoproj.io";

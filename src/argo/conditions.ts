@@ -2,10 +2,10 @@ import { Postcondition } from "cdktf";
 import { CASCADE_FINALIZER } from "./cascade";
 import { Deliverable } from "./delivery";
 import { pointerOf } from "./ownership";
-import { KubeObject, textOf } from "../objects/object";
+import { showPath } from "../core/value";
+import { KubeObject, textOf } from "../kube/object";
 import { encodeText } from "../terraform/encode";
 import { expression } from "../terraform/expression";
-import { showPath } from "../values/value";
 
 // The objects chart makes the same checks for Delivery.HELM, in _leftovers.tpl.
 

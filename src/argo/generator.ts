@@ -5,9 +5,9 @@ import {
   ArgoMergeGeneratorOptions,
 } from "./props/generator";
 import { checkRepoUrl, fieldsOf, withOverrides } from "./tree";
-import { fail } from "../errors";
-import { normalize, normalizeMap } from "../values/normalize";
-import { ValueMap } from "../values/value";
+import { fail } from "../core/errors";
+import { ValueMap } from "../core/value";
+import { normalize, normalizeMap } from "../helm/values/normalize";
 
 /** Gives an ApplicationSet its parameter sets, one for each Application. */
 export class ArgoGenerator {

@@ -1,13 +1,13 @@
 import { ArgoHelmOptions } from "./props/helm";
 import { fieldsOf } from "./tree";
-import { fail } from "../errors";
-import { compare } from "../hash";
+import { fail } from "../core/errors";
+import { compare } from "../core/hash";
+import { Deferred, isMap, newMap, showPath, Value, ValueMap } from "../core/value";
+import { normalizeMap } from "../helm/values/normalize";
+import { toYaml } from "../helm/values/serialize";
+import { parseSetPath } from "../helm/values/set-path";
 import { expression } from "../terraform/expression";
 import { hasTokens, splitTokens } from "../terraform/tokens";
-import { normalizeMap } from "../values/normalize";
-import { toYaml } from "../values/serialize";
-import { parseSetPath } from "../values/set-path";
-import { Deferred, isMap, newMap, showPath, Value, ValueMap } from "../values/value";
 
 const PLACEHOLDER: RegExp = /(\{\{.*?\}\})/s;
 

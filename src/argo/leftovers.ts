@@ -1,7 +1,7 @@
 import { sourcePaths } from "./application";
 import { isWithin } from "./ownership";
-import { KubeObject } from "../objects/object";
-import { Path, ValueMap, valueAt } from "../values/value";
+import { Path, ValueMap, valueAt } from "../core/value";
+import { KubeObject } from "../kube/object";
 
 /**
  * Fields that another manager may have left on the live object, and that would defeat the props. Both deliveries fail

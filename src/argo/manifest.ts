@@ -1,11 +1,11 @@
 import { isWithin } from "./ownership";
-import { shortHash } from "../hash";
-import { KubeObject } from "../objects/object";
+import { shortHash } from "../core/hash";
+import { Deferred, mapLeaves, newMap, Path, showPath, Value, valueAt } from "../core/value";
+import { toJson } from "../helm/values/serialize";
+import { setAt } from "../helm/values/set-path";
+import { KubeObject } from "../kube/object";
 import { expression } from "../terraform/expression";
 import { maskTokens } from "../terraform/tokens";
-import { toJson } from "../values/serialize";
-import { setAt } from "../values/set-path";
-import { Deferred, mapLeaves, newMap, Path, showPath, Value, valueAt } from "../values/value";
 
 /**
  * The computed parts of an object that Argo CD's controllers write to; the provider already leaves out `status`.

@@ -1,9 +1,9 @@
 import { IN_CLUSTER } from "./application";
 import { ArgoProjectProps } from "./props/project";
 import { isLiteral, withOverrides } from "./tree";
-import { fail } from "../errors";
-import { normalizeMap } from "../values/normalize";
-import { ValueMap } from "../values/value";
+import { fail } from "../core/errors";
+import { ValueMap } from "../core/value";
+import { normalizeMap } from "../helm/values/normalize";
 
 /** An AppProject's `spec`. Empty lists stay, since here they withdraw a permission. */
 export function projectSpec(props: ArgoProjectProps): ValueMap {

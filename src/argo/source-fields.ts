@@ -1,10 +1,10 @@
 import { helmFields } from "./helm";
 import { ArgoGitOptions, ArgoHelmChartOptions } from "./props/source";
 import { checkRepoUrl, fieldsOf, isLiteral, mapsIn, requireText, withOverrides } from "./tree";
-import { fail } from "../errors";
+import { fail } from "../core/errors";
+import { isMap, ValueMap, valueAt } from "../core/value";
 import { expression } from "../terraform/expression";
 import { isWholeToken } from "../terraform/tokens";
-import { isMap, ValueMap, valueAt } from "../values/value";
 
 const TOOLS: string[] = ["helm", "kustomize", "directory", "plugin"];
 

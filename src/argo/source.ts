@@ -1,6 +1,6 @@
 import { ArgoGitOptions, ArgoHelmChartOptions } from "./props/source";
 import { chartFields, gitFields } from "./source-fields";
-import { ValueMap } from "../values/value";
+import { ValueMap } from "../core/value";
 
 /** Something that an Application deploys. */
 export class ArgoSource {

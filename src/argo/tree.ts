@@ -1,7 +1,7 @@
-import { fail } from "../errors";
+import { fail } from "../core/errors";
+import { Deferred, isMap, newMap, Value, ValueMap } from "../core/value";
+import { normalizeMap } from "../helm/values/normalize";
 import { hasTokens } from "../terraform/tokens";
-import { normalizeMap } from "../values/normalize";
-import { Deferred, isMap, newMap, Value, ValueMap } from "../values/value";
 
 /** Fields that mean something even when they are empty. */
 const SWITCHES: string[] = ["automated", "managedNamespaceMetadata", "retry", "plugin", "array", "map"];

@@ -1,8 +1,8 @@
 import { sourcePaths } from "./application";
 import { isWithin } from "./ownership";
+import { Deferred, forEachLeaf, isUnknown, Path, showPath, ValueMap, valueAt } from "../core/value";
 import { encodeText } from "../terraform/encode";
 import { expression } from "../terraform/expression";
-import { Deferred, forEachLeaf, isUnknown, Path, showPath, ValueMap, valueAt } from "../values/value";
 
 /** The text fields of a source that say what it deploys. */
 const COMPARED: RegExp =

@@ -18,7 +18,7 @@ import { PLACEHOLDERS } from "./terraform/scope";
 import { findStack } from "./terraform/stack";
 import { Terraform } from "./terraform/terraform";
 import { Workspace } from "./workspace";
-import { memo } from "../memo";
+import { memo } from "../core/memo";
 
 const RELEASE_ACTIONS = { create: "install", update: "upgrade", delete: "uninstall" } as const;
 

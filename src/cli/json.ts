@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseYaml } from "../yaml";
+import { parseYaml } from "../core/yaml";
 
 /** Plain data. Integers past 2^53 are bigints, and `undefined` stands for a field that is absent. */
 export type Json = undefined | null | boolean | number | bigint | string | Json[] | JsonMap;

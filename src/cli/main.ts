@@ -8,7 +8,7 @@ import { toMarkdown } from "./report/markdown";
 import { exitCodeOf, Report } from "./report/model";
 import { printable, toText } from "./report/text";
 import { Workspace } from "./workspace";
-import { InputError } from "../errors";
+import { InputError } from "../core/errors";
 
 function format(report: Report, options: Options): string {
   if (options.format === "json") return `${JSON.stringify(report, null, 2)}\n`;

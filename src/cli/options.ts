@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { parseArgs, ParseArgsConfig } from "node:util";
-import { fail } from "../errors";
+import { fail } from "../core/errors";
 
 export const HELP: string = `Usage: cdktf-safe-helm diff [stack] [options]
 

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Limit, limit } from "./limit";
-import { runAsync, start, StartOptions } from "../process";
+import { runAsync, start, StartOptions } from "../core/process";
 
 export type Outcome = Awaited<ReturnType<typeof runAsync>>;
 

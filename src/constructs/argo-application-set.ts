@@ -5,8 +5,8 @@ import { argoObject } from "../argo/delivery";
 import { leftoversOf } from "../argo/leftovers";
 import { ArgoApplicationSetProps } from "../argo/props/application-set";
 import { mapsIn } from "../argo/tree";
-import { fail } from "../errors";
-import { Delivery } from "../objects/options";
+import { fail } from "../core/errors";
+import { Delivery } from "../delivery/options";
 
 /** An Argo CD ApplicationSet, whose Applications leave their workloads running. Its default delivery is Helm. */
 export class ArgoApplicationSet extends ArgoObject {

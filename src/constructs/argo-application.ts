@@ -8,7 +8,7 @@ import { leftoversOf } from "../argo/leftovers";
 import { managedPaths } from "../argo/ownership";
 import { ArgoApplicationProps } from "../argo/props/application";
 import { waitFields } from "../argo/wait";
-import { Delivery } from "../objects/options";
+import { Delivery } from "../delivery/options";
 
 /** An Argo CD Application that updates in place, shares its fields with Argo CD, and leaves its workloads running. */
 export class ArgoApplication extends ArgoObject {

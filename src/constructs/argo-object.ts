@@ -1,17 +1,20 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
-import { ITerraformDependable, TerraformStack } from "cdktf";
+import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { argoManifest, argoRelease } from "./argo-resources";
 import { applyCommonOptions } from "./common";
 import { checkDelivery, DEFAULT_NAMESPACE, Deliverable } from "../argo/delivery";
 import { ArgoObjectOptions } from "../argo/props/object";
-import { fail, within } from "../errors";
-import { shared } from "../memo";
-import { Delivery } from "../objects/options";
+import { fail, within } from "../core/errors";
+import { memo } from "../core/memo";
+import { Delivery } from "../delivery/options";
 import { addMoved, forgetTwin } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
 import { aliasOf, checkProvider } from "../terraform/providers";
+import { stackState, State } from "../terraform/state";
+
+const argoObjectsOf: State<Map<string, Construct>> = stackState("Argo CD objects", () => new Map());
 
 /** What the Argo CD constructs have in common. */
 export abstract class ArgoObject extends Construct {
@@ -80,7 +83,7 @@ export abstract class ArgoObject extends Construct {
   /** Two constructs for one object would undo each other, and removing either would delete it. */
   private claim(kind: string, options: ArgoObjectOptions): void {
     const cluster = aliasOf(options.kubernetesProvider ?? options.helmProvider);
-    const first = shared(TerraformStack.of(this), `${kind} ${cluster}/${this.namespace}/${this.name}`, () => this);
+    const first = memo(argoObjectsOf(this), `${kind} ${cluster}/${this.namespace}/${this.name}`, () => this);
     if (first !== this) fail(`name gives the same ${kind} as ${first.node.path}`, "choose another name");
   }
 }

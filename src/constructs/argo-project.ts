@@ -4,7 +4,7 @@ import { argoObject } from "../argo/delivery";
 import { managedPaths } from "../argo/ownership";
 import { projectSpec } from "../argo/project";
 import { ArgoProjectProps, IArgoProject } from "../argo/props/project";
-import { Delivery } from "../objects/options";
+import { Delivery } from "../delivery/options";
 
 /** An Argo CD AppProject: what its Applications may deploy, from where and to where. */
 export class ArgoProject extends ArgoObject implements IArgoProject {

@@ -7,15 +7,15 @@ import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/deliver
 import { controllerFields, withLiveValues, withOpenControllerFields } from "../argo/manifest";
 import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
-import { objectsRelease } from "../objects/helm";
-import { manifestResource } from "../objects/manifest";
-import { KubeObject } from "../objects/object";
-import { RemovalPolicy } from "../objects/options";
-import { generatedName } from "../release/names";
+import { showPath } from "../core/value";
+import { objectsRelease } from "../delivery/objects/helm";
+import { manifestResource } from "../delivery/objects/manifest";
+import { RemovalPolicy } from "../delivery/options";
+import { generatedName } from "../delivery/release/names";
+import { normalizeMap } from "../helm/values/normalize";
+import { KubeObject } from "../kube/object";
 import { addressOf } from "../terraform/dependencies";
 import { encodeText } from "../terraform/encode";
-import { normalizeMap } from "../values/normalize";
-import { showPath } from "../values/value";
 
 /** An Argo CD object as a `kubernetes_manifest`. */
 export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {

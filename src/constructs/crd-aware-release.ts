@@ -1,8 +1,8 @@
 import { Construct } from "constructs";
+import { CrdAwareReleaseProps } from "./props/crds";
 import { SafeHelmRelease } from "./safe-helm-release";
-import { CrdAwareReleaseProps } from "../crds/props";
-import { separateCrds } from "../crds/release";
-import { ReleaseInputs } from "../release/config";
+import { separateCrds } from "../delivery/crds/release";
+import { ReleaseInputs } from "../delivery/release/config";
 
 /** A `SafeHelmRelease` whose CRDs are upgraded first, checked for data loss, and never deleted by default. */
 export class CrdAwareRelease extends SafeHelmRelease {

@@ -3,13 +3,13 @@ import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { applyCommonOptions } from "./common";
-import { within } from "../errors";
-import { isCrd } from "../objects/object";
-import { Delivery } from "../objects/options";
-import { KubernetesObjectsProps } from "../objects/props";
-import { readObjects } from "../objects/read";
-import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../objects/set";
-import { checkName, checkNamespace } from "../release/names";
+import { within } from "../core/errors";
+import { Delivery } from "../delivery/options";
+import { KubernetesObjectsProps } from "./props/objects";
+import { readObjects } from "../delivery/objects/read";
+import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../delivery/objects/set";
+import { checkName, checkNamespace } from "../delivery/release/names";
+import { isCrd } from "../kube/object";
 import { elementsOf } from "../terraform/dependencies";
 
 /** Any Kubernetes objects, with no need for a cluster or their CRDs at plan time. */

@@ -2,7 +2,7 @@ import { TerraformElement, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { addressOf } from "./dependencies";
 import { encodeText } from "./encode";
-import { fail } from "../errors";
+import { fail } from "../core/errors";
 
 /** A top-level block. CDKTF's own `moved` and `import` helpers each start Terraform at synth to ask for its version. */
 export class Block extends TerraformElement {

@@ -1,7 +1,7 @@
 import { ITerraformDependable, TerraformElement, TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { lazy } from "./lazy";
-import { fail } from "../errors";
+import { fail } from "../core/errors";
 
 /** Records a construct's `dependsOn` prop the way `node.addDependency` would. */
 export function addDependencies(owner: IConstruct, dependsOn: readonly IConstruct[] = []): void {

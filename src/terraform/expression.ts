@@ -1,7 +1,7 @@
 import { IResolveContext } from "cdktf";
 import { lazyString } from "./lazy";
 import { splitTokens } from "./tokens";
-import { Deferred, isMap, Value } from "../values/value";
+import { Deferred, isMap, Value } from "../core/value";
 
 /** Writes a value as a Terraform expression, with its tokens resolved. */
 export type ToExpression = (value: Value) => string;

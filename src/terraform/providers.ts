@@ -1,8 +1,8 @@
 import { TerraformProvider, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
-import { fail } from "../errors";
-import { shared } from "../memo";
-import { Value, valueAt } from "../values/value";
+import { stackState, State } from "./state";
+import { fail } from "../core/errors";
+import { Value, valueAt } from "../core/value";
 
 /** A provider's alias, which stands for its cluster. The default provider has none. */
 export function aliasOf(provider: TerraformProvider | undefined): string {
@@ -20,12 +20,13 @@ export function checkProvider(scope: IConstruct, provider: TerraformProvider | u
   }
 }
 
+const defaultHelmProviderOf: State<TerraformProvider | undefined> = stackState("default Helm provider", (stack) =>
+  stack.allProviders().find((provider) => provider.terraformResourceType === "helm" && !provider.alias),
+);
+
 /** The Helm provider that a release uses. Ask at synth: it may be created after the release. */
 export function helmProviderOf(scope: IConstruct, given: TerraformProvider | undefined): TerraformProvider | undefined {
-  const stack = TerraformStack.of(scope);
-  const isDefault = (provider: TerraformProvider): boolean =>
-    provider.terraformResourceType === "helm" && !provider.alias;
-  return given ?? shared(stack, "default helm provider", () => stack.allProviders().find(isDefault));
+  return given ?? defaultHelmProviderOf(scope);
 }
 
 /** Fails the synth when the Helm provider is older than 3.1, or keeps its releases where no guard can see them. */

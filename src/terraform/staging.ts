@@ -2,8 +2,8 @@ import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ISynthesisSession, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { fail } from "../errors";
-import { shared } from "../memo";
+import { stackState, State } from "./state";
+import { fail } from "../core/errors";
 
 /** The library's folder within a stack's folder. */
 const FOLDER: string = "safe-helm";
@@ -13,13 +13,14 @@ interface StagedFile {
   readonly executable: boolean;
 }
 
+const stagedFilesOf: State<Map<string, StagedFile>> = stackState("staged files", startStaging);
+
 /**
  * Puts a file in the stack's folder at synth, and returns its path from there, which is where Terraform runs. A name
  * stands for its content: the first use of it wins, so whatever is shared is made and written once a stack.
  */
 export function stageFile(scope: IConstruct, name: string, content: () => Buffer, executable: boolean = false): string {
-  const stack = TerraformStack.of(scope);
-  const files = shared(stack, "staged files", () => startStaging(stack));
+  const files = stagedFilesOf(scope);
   if (!files.has(name)) files.set(name, { content, executable });
   return stagedPath(name);
 }

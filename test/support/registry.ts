@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FileTree, tempFolder } from "./files";
 import { listening, makeCertificate, packagedChart, tool } from "./repository";
-import { sha256 } from "../../src/hash";
+import { sha256 } from "../../src/core/hash";
 import { freePorts, Server, startServer } from "../../testbed/servers";
 
 const PROGRAM = "docker-registry";

@@ -4,8 +4,8 @@ import { TerraformStack } from "cdktf";
 import { FileTree, inFolder, tempFolder } from "./files";
 import { synth, Synthesized } from "./synth";
 import { ChartSource, SafeHelmRelease } from "../../src";
-import { readArchive } from "../../src/chart/archive";
-import { LockEntry } from "../../src/chart/remote/lock-file";
+import { readArchive } from "../../src/helm/chart/archive";
+import { LockEntry } from "../../src/helm/remote/lock-file";
 import { isolatedEnv, Tools } from "../../testbed/tools";
 
 /** What the library has told the user in this test. */

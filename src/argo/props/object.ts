@@ -1,6 +1,6 @@
 import { TerraformProvider } from "cdktf";
-import { Delivery, RemovalPolicy } from "../../objects/options";
-import { CommonOptions } from "../../release/props";
+import { CommonOptions } from "../../constructs/props/release";
+import { Delivery, RemovalPolicy } from "../../delivery/options";
 
 /** Labels and annotations. */
 export interface ArgoMetadata {

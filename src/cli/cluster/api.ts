@@ -1,6 +1,6 @@
 import { Answer, Call } from "./proxy";
-import { fail } from "../../errors";
-import { memo } from "../../memo";
+import { fail } from "../../core/errors";
+import { memo } from "../../core/memo";
 import { KubeObject, nameOf, namespaceOf } from "../compare/object";
 import { at, Json, listAt, mapAt, textAt } from "../json";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { Access, accessOf, fromFiles } from "./kubeconfig";
-import { fail } from "../../errors";
+import { fail } from "../../core/errors";
 import { at, Json, JsonMap, keysOf, listAt, mapOf, same, textAt } from "../json";
 import { Options } from "../options";
 import { Evaluator } from "../terraform/evaluate";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, resolve } from "node:path";
-import { fail } from "../../errors";
-import { readUserFile } from "../../files";
+import { fail } from "../../core/errors";
+import { readUserFile } from "../../core/files";
 import { at, isMap, Json, JsonMap, keysOf, listAt, mapAt, mapOf, omit, readYaml, textAt } from "../json";
 
 const ENVIRONMENT: Record<string, string> = {

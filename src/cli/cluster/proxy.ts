@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { IncomingMessage, request, RequestOptions } from "node:http";
 import { text } from "node:stream/consumers";
-import { fail } from "../../errors";
+import { fail } from "../../core/errors";
 import { Json, readJson, writeJson } from "../json";
 import { limit } from "../limit";
 import { Workspace } from "../workspace";

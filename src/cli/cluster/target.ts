@@ -2,7 +2,7 @@ import { Api } from "./api";
 import { Connection } from "./connections";
 import { toKubeconfig } from "./kubeconfig";
 import { startProxy } from "./proxy";
-import { fail } from "../../errors";
+import { fail } from "../../core/errors";
 import { at, JsonMap, keysOf, listAt, textAt, writeJson } from "../json";
 import { Secrets } from "../mask/secrets";
 import { Workspace } from "../workspace";

@@ -1,4 +1,4 @@
-import { Path } from "../../values/value";
+import { Path } from "../../core/value";
 import { at, isMap, Json, leavesOf } from "../json";
 
 /** Written, but never read back. */

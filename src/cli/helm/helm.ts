@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fail } from "../../errors";
+import { fail } from "../../core/errors";
 import { Target } from "../cluster/target";
 import { at, Json, JsonMap, listAt, textAt, writeJson } from "../json";
 import { Outcome, Workspace } from "../workspace";

@@ -4,7 +4,7 @@ import { Helm, RenderError } from "./helm";
 import { Inputs, isGenerated } from "./inputs";
 import { Job, Method, render, Rendered } from "./render";
 import { alter, mapSecrets, secretsIn } from "./sensitive";
-import { InputError } from "../../errors";
+import { InputError } from "../../core/errors";
 import { Revision } from "../cluster/history";
 import { Target } from "../cluster/target";
 import { definedType, KubeObject, objectsIn } from "../compare/object";

@@ -1,5 +1,5 @@
 import { Context, crdsIn, note } from "./context";
-import { showPath } from "../../values/value";
+import { showPath } from "../../core/value";
 import { DryRun } from "../cluster/api";
 import { droppedFields } from "../compare/dropped";
 import { patched, settled } from "../compare/merge";

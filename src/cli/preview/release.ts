@@ -1,7 +1,7 @@
 import { applyChanges, uninstallChanges } from "./changes";
 import { Context, crdsIn, note, placed, storedObjects } from "./context";
 import { findDrift, pendingDrift, Taint, uninstalled } from "./drift";
-import { InputError } from "../../errors";
+import { InputError } from "../../core/errors";
 import { currentOf, historyOf, Revision } from "../cluster/history";
 import { identityOf, KubeObject } from "../compare/object";
 import { RenderError } from "../helm/helm";

@@ -1,4 +1,4 @@
-import { memo } from "../../memo";
+import { memo } from "../../core/memo";
 import { at, isMap, Json, JsonMap, keysOf, listAt, mapAt, textAt } from "../json";
 
 export type Action = "create" | "update" | "replace" | "delete" | "forget" | "none";

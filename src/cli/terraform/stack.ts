@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fail } from "../../errors";
-import { readUserFile } from "../../files";
+import { fail } from "../../core/errors";
+import { readUserFile } from "../../core/files";
 import { at, Json, keysOf, textAt } from "../json";
 
 export interface Stack {

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { readJsonFile, Stack } from "./stack";
-import { fail, InputError } from "../../errors";
-import { readUserFile } from "../../files";
-import { StartOptions } from "../../process";
+import { fail, InputError } from "../../core/errors";
+import { readUserFile } from "../../core/files";
+import { StartOptions } from "../../core/process";
 import { at, Json } from "../json";
 import { Outcome, Workspace } from "../workspace";
 

@@ -1,11 +1,11 @@
 import { TerraformStack, TerraformVariable } from "cdktf";
 import fc from "fast-check";
 import { ChartSource, SafeHelmRelease } from "../../../src";
-import { Generation } from "../../../src/values/checks/dialect";
-import { fails } from "../../../src/values/checks/outcome";
-import { Schema } from "../../../src/values/checks/schema";
-import { validate } from "../../../src/values/checks/validator";
-import { Value } from "../../../src/values/value";
+import { Value } from "../../../src/core/value";
+import { Generation } from "../../../src/helm/checks/dialect";
+import { fails } from "../../../src/helm/checks/outcome";
+import { Schema } from "../../../src/helm/checks/schema";
+import { validate } from "../../../src/helm/checks/validator";
 import { tryExec } from "../../../testbed/exec";
 import { installTools, isolatedEnv, pinnedTools, Tools } from "../../../testbed/tools";
 import { chartYaml, echoChart, echoed } from "../../support/charts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { deployment, documents, pathWith } from "./support";
 import { PostRenderer } from "../../../src";
-import { ManifestPatch, PatchOptions } from "../../../src/post-render/patch";
-import { parseYaml } from "../../../src/yaml";
+import { parseYaml } from "../../../src/core/yaml";
+import { ManifestPatch, PatchOptions } from "../../../src/helm/post-render/patch";
 import { pinnedTools } from "../../../testbed/tools";
 import { runChain } from "../../unit/post-render/run-chain";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { sha256 } from "../../../src/hash";
+import { sha256 } from "../../../src/core/hash";
 import { exec } from "../../../testbed/exec";
 import { pinnedTools } from "../../../testbed/tools";
 import { PASSWORD, USERNAME } from "../../support/registry";

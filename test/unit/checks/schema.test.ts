@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { anySchema, anyValue, DRAFTS } from "./arbitraries";
 import { faults, warnings, withSchema } from "./support";
 import { ChartSource, MistakePolicy } from "../../../src";
-import { fails, passes } from "../../../src/values/checks/outcome";
-import { Schema } from "../../../src/values/checks/schema";
-import { validate } from "../../../src/values/checks/validator";
-import { Deferred, Value } from "../../../src/values/value";
+import { Deferred, Value } from "../../../src/core/value";
+import { fails, passes } from "../../../src/helm/checks/outcome";
+import { Schema } from "../../../src/helm/checks/schema";
+import { validate } from "../../../src/helm/checks/validator";
 import { chartYaml } from "../../support/charts";
 import { under } from "../../support/files";
 

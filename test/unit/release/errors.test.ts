@@ -6,7 +6,7 @@ import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { App, TerraformStack, Token } from "cdktf";
 import { Header } from "tar";
 import { ChartSource, SafeHelmRelease, SafeHelmReleaseProps } from "../../../src";
-import { writeArchive } from "../../../src/chart/archive";
+import { writeArchive } from "../../../src/helm/chart/archive";
 import { chartYaml } from "../../support/charts";
 import { FileTree, tempFolder, under } from "../../support/files";
 import { synth } from "../../support/synth";

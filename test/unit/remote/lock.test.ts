@@ -4,7 +4,7 @@ import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { App, TerraformStack } from "cdktf";
 import { chart, entry, lockOf, NEEDS_HELM, URL, warmUser } from "./seeded";
 import { ChartSource, SafeHelmRelease } from "../../../src";
-import { readSettings } from "../../../src/chart/remote/settings";
+import { readSettings } from "../../../src/helm/remote/settings";
 import { exec } from "../../../testbed/exec";
 import { inFolder, tempFolder, writeFiles } from "../../support/files";
 import { notices, staged } from "../../support/repository-user";
@@ -106,7 +106,7 @@ test("a lock that is a symlink stays one, and what a killed synth left does not 
 test("processes that change the lock at once lose nothing", async () => {
   const path = join(tempFolder(), "lock.json");
   const program = `
-    const { changeLock } = require(${JSON.stringify(require.resolve("../../../src/chart/remote/lock-file"))});
+    const { changeLock } = require(${JSON.stringify(require.resolve("../../../src/helm/remote/lock-file"))});
     for (let index = 0; index < 60; index++) {
       const entry = { ...${JSON.stringify(web)}, name: process.pid + "-" + index };
       changeLock(${JSON.stringify(path)}, (entries) => [...entries, entry]);

@@ -1,8 +1,8 @@
 import { Fn, Token } from "cdktf";
 import { NEEDS_HELM, URL } from "./seeded";
 import { ChartSource, OciChartOptions, RepositoryChartOptions } from "../../../src";
-import { redact } from "../../../src/chart/remote/credentials";
-import { isVersionOrRange } from "../../../src/chart/versions";
+import { isVersionOrRange } from "../../../src/helm/chart/versions";
+import { redact } from "../../../src/helm/remote/credentials";
 import { User } from "../../support/repository-user";
 
 const OCI = "oci://registry.example.com:5000/charts/web";

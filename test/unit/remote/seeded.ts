@@ -1,6 +1,6 @@
 import { ChartSource } from "../../../src";
-import { LockEntry } from "../../../src/chart/remote/lock-file";
-import { sha256 } from "../../../src/hash";
+import { sha256 } from "../../../src/core/hash";
+import { LockEntry } from "../../../src/helm/remote/lock-file";
 import { FileTree, writeFiles } from "../../support/files";
 import { packagedChart } from "../../support/repository";
 import { User } from "../../support/repository-user";

@@ -1,0 +1,23 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { memo } from "./memo";
+import { Files } from "../helm/chart/chart";
+
+const ROOT: string = join(__dirname, "..", "..", "assets");
+const files: Map<string, Buffer> = new Map();
+const folders: Map<string, Files> = new Map();
+
+/** A template or program that ships in the package's `assets/` folder. */
+export function asset(name: string): Buffer {
+  return memo(files, name, () => readFileSync(join(ROOT, name)));
+}
+
+/** Every file below one folder of `assets/`, by its path within that folder. */
+export function assetFolder(name: string): Files {
+  return memo(folders, name, () => {
+    const paths = readdirSync(join(ROOT, name), { recursive: true, encoding: "utf8" })
+      .filter((path) => statSync(join(ROOT, name, path)).isFile())
+      .map((path) => path.split(sep).join("/"));
+    return new Map(paths.sort().map((path) => [path, asset(`${name}/${path}`)]));
+  });
+}

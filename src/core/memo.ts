@@ -1,0 +1,11 @@
+interface Store<K, V> {
+  has(key: K): boolean;
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
+/** The stored value for a key, computed on first use. */
+export function memo<K, V>(store: Store<K, V>, key: K, compute: () => V): V {
+  if (!store.has(key)) store.set(key, compute());
+  return store.get(key) as V;
+}

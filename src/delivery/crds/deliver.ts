@@ -1,0 +1,73 @@
+import { TerraformResource } from "cdktf";
+import { Construct } from "constructs";
+import { CrdSettings } from "./settings";
+import { fail } from "../../core/errors";
+import { shortHash } from "../../core/hash";
+import { Value, ValueMap } from "../../core/value";
+import { guardTemplates } from "../../helm/crds/wrap";
+import { releasesNeeded } from "../../helm/release-size";
+import { Crd } from "../../kube/crd";
+import { manifestResource } from "../objects/manifest";
+import { generatedRelease, ownerOf } from "../release/generated";
+import { generatedName } from "../release/names";
+
+/** One CRD as a release of its own: ten large ones would not fit in one. */
+export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): TerraformResource {
+  const name = generatedName("crd-", crd.name);
+  const owner = ownerOf(scope);
+  const { metadata, spec } = crd.object;
+  const keep = { "helm.sh/resource-policy": "keep", "cdktf-safe-helm/kept-by": `${settings.namespace}/${name}` };
+  const annotations = {
+    ...(metadata.annotations as ValueMap),
+    "cdktf-safe-helm/owner": owner,
+    ...(settings.keep ? keep : {}),
+  };
+  const json = Buffer.from(crdJson({ ...crd.object, metadata: { ...metadata, annotations } }));
+  // The release holds the CRD twice: as a chart file in base64, and as its manifest.
+  if (json.length > 256 * 1024 && releasesNeeded([json.toString("base64"), json.toString()]) > 1) {
+    fail(
+      `the CRD ${crd.name} would not fit in the 1 MiB Secret in which Helm stores a release`,
+      "use Delivery.MANIFEST",
+    );
+  }
+  const versions = (spec as { versions: ValueMap[] }).versions.map((one) => [one.name, shortHash(crdJson(one))]);
+  const allowDataLoss = settings.allowDataLoss.filter((entry) => entry.startsWith(`${crd.name}:`));
+  return generatedRelease(scope, "Default", {
+    chart: "crd",
+    // As a file, the CRD stays out of the state and the plan.
+    files: new Map([["crd.json", json]]),
+    templates: new Map(guardTemplates()),
+    name,
+    namespace: settings.namespace,
+    // `keep` and `versions` are there for the reader of a plan.
+    values: [{ name: crd.name, owner, allowDataLoss, keep: settings.keep, versions: Object.fromEntries(versions) }],
+    redeployKey: settings.redeployKey,
+    provider: settings.helmProvider,
+    // Waiting means that the CRD is established.
+    settings: { takeOwnership: true, wait: true, disableOpenapiValidation: true },
+  });
+}
+
+export function crdManifest(scope: Construct, crd: Crd, settings: CrdSettings, adopt: boolean): TerraformResource {
+  return manifestResource(scope, "Default", crd.object, adopt, {
+    provider: settings.kubernetesProvider,
+    computedFields: ["metadata.labels", "metadata.annotations", "spec.conversion.webhook.clientConfig.caBundle"],
+    wait: { condition: [{ type: "Established", status: "True" }] },
+    lifecycle: settings.keep ? { preventDestroy: true } : undefined,
+  });
+}
+
+/** JSON that comes through Helm unchanged: its engine deletes `<no value>`, and its YAML parser refuses controls. */
+function crdJson(value: Value): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return stringify(value).replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, escape);
+}
+
+function stringify(value: Value): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer triples the time, so it is kept for the few schemas with a bound such as 2^63-1, which is a float.
+    return JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? Number(item) : item));
+  }
+}

@@ -1,0 +1,120 @@
+import { TerraformElement, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { crdManifest, crdRelease } from "./deliver";
+import { CrdSettings } from "./settings";
+import { fail } from "../../core/errors";
+import { memo } from "../../core/memo";
+import { Crd, sameContent } from "../../kube/crd";
+import { Block, forgetting } from "../../terraform/blocks";
+import { addressOf, dependenciesOf, elementsOf, orderAfter } from "../../terraform/dependencies";
+import { aliasOf } from "../../terraform/providers";
+import { stackState, State } from "../../terraform/state";
+import { Delivery } from "../options";
+
+interface Claim {
+  readonly by: IConstruct;
+  readonly crd: Crd;
+  readonly settings: CrdSettings;
+  readonly adopt: boolean;
+}
+
+/** One CRD in one cluster. It lives at stack level, so that its address outlasts the constructs that ship it. */
+interface SharedCrd {
+  readonly holder: Construct;
+  readonly claims: Claim[];
+  readonly users: IConstruct[];
+}
+
+/** Users' states hold these ids, so this must never change. No CRD name has an underscore or two dots in a row. */
+function logicalId(cluster: string, name: string): string {
+  return `crd_${cluster && `${cluster}__`}${name.replaceAll(".", "_")}`;
+}
+
+/** A stack's CRDs by their logical id. */
+const crdsOf: State<Map<string, SharedCrd>> = stackState("CRDs", (stack) => {
+  const crds = new Map<string, SharedCrd>();
+  new Block(stack, "SafeHelmRemovedCrds", "removed", () => otherDeliveries(stack, [...crds.values()]).map(forgetting));
+  return crds;
+});
+
+/**
+ * Every address that these CRDs could have had under the other delivery, and that nothing has now. The two providers
+ * of one cluster need not share an alias, so all aliases are covered.
+ */
+function otherDeliveries(stack: TerraformStack, crds: readonly SharedCrd[]): string[] {
+  const aliases = new Set(["", ...stack.allProviders().map(aliasOf)]);
+  const current = new Set(crds.flatMap(({ holder }) => elementsOf(holder)).map(addressOf));
+  const possible = crds.flatMap(({ claims }) =>
+    claims.flatMap(({ crd, settings }) => {
+      const type = settings.delivery === Delivery.HELM ? "kubernetes_manifest" : "helm_release";
+      return [...aliases].map((alias) => `${type}.${logicalId(alias, crd.name)}`);
+    }),
+  );
+  return [...new Set(possible)].filter((address) => !current.has(address)).sort();
+}
+
+/** Orders a construct after a CRD, if anything in the stack delivers it. */
+export function useCrd(user: IConstruct, cluster: string, name: string): SharedCrd {
+  const stack = TerraformStack.of(user);
+  const id = logicalId(cluster, name);
+  const entry = memo(crdsOf(stack), id, () => ({ holder: new Construct(stack, id), claims: [], users: [] }));
+  entry.users.push(user);
+  user.node.addDependency(entry.holder);
+  return entry;
+}
+
+/** Delivers a CRD, or shares the resource of another construct that ships the same. Returns what holds the resource. */
+export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt: boolean): IConstruct {
+  const entry = useCrd(by, settings.cluster, crd.name);
+  const { holder, claims } = entry;
+  if (claims.length > 0) checkAgreement(claims[0], crd, settings);
+  claims.push({ by, crd, settings, adopt });
+
+  const keys = claims.flatMap((claim) => claim.settings.redeployKey ?? []);
+  const agreed: CrdSettings = {
+    ...settings,
+    keep: claims.some((claim) => claim.settings.keep),
+    allowDataLoss: [...new Set(claims.flatMap((claim) => claim.settings.allowDataLoss))].sort(),
+    redeployKey: keys.length > 0 ? keys.join(" ") : undefined,
+  };
+  holder.node.tryRemoveChild("Default");
+  const viaHelm = settings.delivery === Delivery.HELM;
+  const resource = viaHelm
+    ? crdRelease(holder, claims[0].crd, agreed)
+    : crdManifest(
+        holder,
+        claims[0].crd,
+        agreed,
+        claims.some((claim) => claim.adopt),
+      );
+  resource.overrideLogicalId(holder.node.id);
+  orderAfter(resource, () => commonDependencies(entry));
+  return holder;
+}
+
+function checkAgreement(first: Claim, crd: Crd, settings: CrdSettings): void {
+  const other = first.by.node.path;
+  if (!sameContent(first.crd, crd)) {
+    fail(`the CRD ${crd.name} differs from the one that ${other} ships`, "add it to excludeCrds of one of them");
+  }
+  if (first.settings.delivery !== settings.delivery || first.settings.namespace !== settings.namespace) {
+    fail(
+      `the CRD ${crd.name} has another delivery or crdNamespace in ${other}`,
+      "make them agree, or add it to excludeCrds of one of them",
+    );
+  }
+}
+
+/** What every user of a CRD waits for. Anything that only some wait for may itself be waiting for the CRD. */
+function commonDependencies({ users }: SharedCrd): IConstruct[] {
+  const [first, ...others] = users.map((user) => waitsFor(user, new Set()));
+  const crds = crdsOf(TerraformStack.of(users[0]));
+  return [...first].filter((element) => !crds.has(element.friendlyUniqueId) && others.every((set) => set.has(element)));
+}
+
+function waitsFor(construct: IConstruct, found: Set<TerraformElement>): Set<TerraformElement> {
+  for (const element of dependenciesOf(construct).flatMap(elementsOf)) {
+    if (!found.has(element)) waitsFor(element, found.add(element));
+  }
+  return found;
+}

@@ -1,0 +1,64 @@
+import { TerraformProvider } from "cdktf";
+import { IConstruct } from "constructs";
+import { CrdOptions } from "../../constructs/props/crds";
+import { CommonOptions } from "../../constructs/props/release";
+import { fail } from "../../core/errors";
+import { checkChoice } from "../../terraform/checks";
+import { aliasOf, checkProvider } from "../../terraform/providers";
+import { hasTokens } from "../../terraform/tokens";
+import { Delivery, RemovalPolicy } from "../options";
+import { checkNamespace } from "../release/names";
+
+/** How one construct wants its CRDs delivered. */
+export interface CrdSettings {
+  readonly delivery: Delivery;
+  /** The provider alias that stands for the cluster. */
+  readonly cluster: string;
+  readonly namespace: string;
+  readonly keep: boolean;
+  readonly allowDataLoss: string[];
+  readonly redeployKey?: string;
+  readonly helmProvider?: TerraformProvider;
+  readonly kubernetesProvider?: TerraformProvider;
+}
+
+export const MANIFEST_WARNING: string =
+  "CRDs delivered as manifests have no data-loss guard, and one that leaves the stack is deleted with all its objects, " +
+  "even with prevent_destroy; Delivery.HELM has neither risk";
+
+export function crdSettings(scope: IConstruct, props: CrdOptions & CommonOptions, delivery: Delivery): CrdSettings {
+  checkProvider(scope, props.kubernetesProvider, "kubernetes");
+  checkChoice(props.crdRemovalPolicy, "crdRemovalPolicy", RemovalPolicy);
+  if (delivery === Delivery.HELM && props.kubernetesProvider) {
+    fail("kubernetesProvider is not available with Delivery.HELM", "choose the cluster with helmProvider");
+  }
+  const allowDataLoss = props.allowDataLoss ?? [];
+  allowDataLoss.forEach((entry, index) => {
+    if (hasTokens(entry) || !/^[a-z\d.-]+:./.test(entry)) {
+      fail(`allowDataLoss[${index}] is not <CRD name>:<field>`, "copy the entry from the data-loss guard's message");
+    }
+  });
+  const namespace = checkNamespace(props.crdNamespace ?? "default", "crdNamespace");
+  if (hasTokens(namespace)) fail("crdNamespace is a token", "pass the name of a namespace that already exists");
+  if (delivery === Delivery.MANIFEST && aliasOf(props.helmProvider) && !props.kubernetesProvider) {
+    fail("helmProvider has an alias, but manifests would go to the default cluster", "pass kubernetesProvider too");
+  }
+  return {
+    delivery,
+    cluster: aliasOf(props.helmProvider ?? (delivery === Delivery.MANIFEST ? props.kubernetesProvider : undefined)),
+    namespace,
+    keep: props.crdRemovalPolicy !== RemovalPolicy.DESTROY,
+    allowDataLoss,
+    redeployKey: props.redeployKey,
+    helmProvider: props.helmProvider,
+    kubernetesProvider: props.kubernetesProvider,
+  };
+}
+
+/** Refuses what `kubernetes_manifest` cannot do for a CRD. */
+export function checkManifestCrdOptions(props: CrdOptions): void {
+  if (props.allowDataLoss?.length) fail("allowDataLoss has no guard to waive under Delivery.MANIFEST", "remove it");
+  if (props.crdRemovalPolicy === RemovalPolicy.RETAIN) {
+    fail("crdRemovalPolicy RETAIN cannot be honoured under Delivery.MANIFEST", "remove it, or use Delivery.HELM");
+  }
+}

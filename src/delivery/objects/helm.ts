@@ -1,0 +1,112 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { TerraformProvider } from "cdktf";
+import { Construct } from "constructs";
+import { fail } from "../../core/errors";
+import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../../core/value";
+import { releasesNeeded } from "../../helm/release-size";
+import { wholeIntegers } from "../../helm/values/integers";
+import { mergeValues } from "../../helm/values/merge";
+import { toJson } from "../../helm/values/serialize";
+import { identityOf, isSecret, KubeObject } from "../../kube/object";
+import { generatedRelease, ownerOf } from "../release/generated";
+
+const SECRET_FIELDS: string[] = ["data", "stringData"];
+
+export interface ObjectsRelease {
+  readonly name: string;
+  /** Where the release is recorded, and where objects without a namespace go. */
+  readonly namespace: string;
+  readonly objects: readonly KubeObject[];
+  /** Whether the release's name says nothing about its objects, so that a ConfigMap has to record its owner. */
+  readonly marker: boolean;
+  /** Take over objects that already exist. */
+  readonly adopt: boolean;
+  /** Leave the objects in the cluster when they leave the release. */
+  readonly keep: boolean;
+  /** Further values for the chart in `assets/objects`. */
+  readonly options?: ValueMap;
+  readonly wait?: boolean;
+  readonly timeout?: number;
+  readonly createNamespace?: boolean;
+  readonly redeployKey?: string;
+  readonly provider?: TerraformProvider;
+}
+
+/** Objects as one generated release. They travel as values, so a plan shows their diff and no template sees their text. */
+export function objectsRelease(scope: Construct, id: string, spec: ObjectsRelease): Release {
+  checkSize(spec.objects);
+  const keyed = keyObjects(spec.objects);
+  const entries = keyed.map(([key, object]) => visibleEntry(key, object));
+  // A token may be sensitive, so those objects share one entry, whose index never changes; see `valuesList`.
+  const withTokens = entries.filter(holdsTokens);
+  const values = [withTokens.reduce(mergeValues, {}), ...entries.filter((entry) => !withTokens.includes(entry))];
+  const secrets = keyed.filter(([, object]) => isSecret(object)).map(([key, secret]) => [key, secretData(secret)]);
+  // Helm's JSON keeps every other integer exact.
+  const bigints = values.map((one) => mapLeaves(one, (leaf) => (typeof leaf === "bigint" ? leaf : null)) as ValueMap);
+  return generatedRelease(scope, id, {
+    chart: "objects",
+    name: spec.name,
+    namespace: spec.namespace,
+    values: [
+      { owner: ownerOf(scope), marker: spec.marker, adopt: spec.adopt, keep: spec.keep, ...spec.options },
+      ...values,
+    ],
+    sensitiveValues: { objects: Object.fromEntries(secrets) },
+    redeployKey: spec.redeployKey,
+    provider: spec.provider,
+    settings: {
+      set: wholeIntegers(bigints),
+      // Only this makes an install correct a custom resource that already exists. The chart decides what may be taken.
+      takeOwnership: true,
+      // The chart merges with the live objects itself; see its _merge.tpl.
+      forceUpdate: true,
+      // After a revert, nothing else would know of the objects that a failed upgrade created.
+      cleanupOnFail: !spec.keep,
+      wait: spec.wait,
+      timeout: spec.timeout,
+      createNamespace: spec.createNamespace,
+    },
+  });
+}
+
+/** Objects whose names are tokens may look alike, so those are numbered. */
+function keyObjects(objects: readonly KubeObject[]): [string, KubeObject][] {
+  const seen = new Map<string, number>();
+  return objects.map((object) => {
+    const identity = identityOf(object);
+    const count = (seen.get(identity) ?? 0) + 1;
+    seen.set(identity, count);
+    return [count === 1 ? identity : `${identity} ${count}`, object];
+  });
+}
+
+/** An object's values, without a Secret's data. Its keys are listed, so that a plan shows which come and go. */
+function visibleEntry(key: string, object: KubeObject): ValueMap {
+  if (!isSecret(object)) return { objects: { [key]: object } };
+  const { data, stringData, ...rest } = object;
+  const keys = [data, stringData].flatMap((one) => (isMap(one) ? Object.keys(one) : [])).sort();
+  return { objects: { [key]: rest }, secretKeys: { [key]: keys } };
+}
+
+function holdsTokens(entry: ValueMap): boolean {
+  let found = false;
+  forEachLeaf(entry, (leaf) => (found ||= isUnknown(leaf)));
+  return found;
+}
+
+function secretData(secret: KubeObject): ValueMap {
+  return newMap(...SECRET_FIELDS.filter((field) => field in secret).map((field) => ({ [field]: secret[field] })));
+}
+
+function checkSize(objects: readonly KubeObject[]): void {
+  const json = objects.map(toJson).join("\n");
+  // The release holds the objects twice: as values, and as its manifest in a JSON string.
+  const needed = releasesNeeded([json, JSON.stringify(json)]);
+  if (needed === 1) return;
+  fail(
+    `objects would not fit in the 1 MiB Secret in which Helm stores a release`,
+    objects.length > 1
+      ? `split them among at least ${needed} KubernetesObjects with different names, or use Delivery.MANIFEST`
+      : "use Delivery.MANIFEST for an object of this size",
+  );
+}

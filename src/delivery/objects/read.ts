@@ -1,0 +1,35 @@
+import { fail } from "../../core/errors";
+import { readUserFile } from "../../core/files";
+import { normalize } from "../../helm/values/normalize";
+import { identityOf, KubeObject, objectsIn, parseObjects, textOf } from "../../kube/object";
+
+/** The objects of a set, from its files and then from code. Two for one identity would overwrite each other. */
+export function readObjects(objects: unknown[] = [], files: string[] = [], namespace: string): KubeObject[] {
+  const all = [
+    ...files.flatMap((path, index) => readFile(path, `files[${index}]`)),
+    ...objectsIn(normalize(objects, "objects"), "objects"),
+  ];
+  const seen = new Set<string>();
+  for (const object of all) {
+    const { metadata } = object;
+    const key = [identityOf(object).split(" ")[0], textOf(metadata.namespace) || namespace, textOf(metadata.name)].join(
+      "/",
+    );
+    if (seen.has(key)) fail(`objects has ${identityOf(object)} twice`, "remove one");
+    seen.add(key);
+  }
+  return all;
+}
+
+/** An object that goes missing here is deleted from the cluster, so a file that seems to have lost some is refused. */
+function readFile(path: string, prop: string): KubeObject[] {
+  const [content, label] = [readUserFile(path, prop), `${prop} "${path}"`];
+  if (content.toString().trim() === "") {
+    fail(`${label} is empty, as after a failed export`, "restore it, or take it out of files to delete its objects");
+  }
+  const documents = content.toString().split(/^---/m);
+  if (documents.some((text) => (text.match(/^kind:/gm) ?? []).length > 1)) {
+    fail(`${label} has two objects in one document, and only the last would count`, "put a line of --- between them");
+  }
+  return parseObjects(content, label);
+}

@@ -1,0 +1,116 @@
+import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import { Construct } from "constructs";
+import { neverDeployed } from "./probe";
+import { ChartEdit, stageChart } from "./staged-chart";
+import { ProviderChartOptions } from "../../constructs/chart-source";
+import { ContentChangePolicy, SafeHelmReleaseProps } from "../../constructs/props/release";
+import { fail } from "../../core/errors";
+import { isMap, ValueMap } from "../../core/value";
+import { Chart } from "../../helm/chart/chart";
+import { PostRenderChain } from "../../helm/post-render/chain";
+import { wholeIntegers } from "../../helm/values/integers";
+import { ReleaseValues } from "../../helm/values/release-values";
+import { toYaml } from "../../helm/values/serialize";
+import { checkChoice, checkCount } from "../../terraform/checks";
+import { encodeSensitiveText, encodeText } from "../../terraform/encode";
+
+const DEFAULT_MAX_HISTORY: number = 10;
+const MAX_LAYERS: number = 4;
+
+/** A release's props, checked and read. */
+export interface ReleaseInputs {
+  readonly props: SafeHelmReleaseProps;
+  readonly namespace: string;
+  readonly chart: Chart | ProviderChartOptions;
+  readonly edit?: ChartEdit;
+  readonly values: ReleaseValues;
+  readonly chain: PostRenderChain;
+  /** The fingerprint of the chart's and the post-renderers' files. */
+  readonly content: string;
+  /** YAML comments whose change upgrades the release. */
+  readonly comments: string;
+}
+
+/** The arguments of the provider's `Release`. */
+export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseConfig {
+  const { props, chart, values } = inputs;
+  const adopting = props.adoptExisting ?? false;
+  const config: ReleaseConfig = {
+    ...settings(props),
+    name: encodeText(props.name),
+    namespace: encodeText(inputs.namespace),
+    ...(chart instanceof Chart
+      ? { chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edit), version: chart.metadata.version }
+      : providerChart(chart)),
+    values: valuesList(inputs),
+    set: wholeIntegers(values.layers, [values.sensitive]),
+    setSensitive: wholeIntegers([values.sensitive]),
+    postrender: inputs.chain.postrender,
+    // Without this, removing the last value leaves the old ones in force.
+    resetValues: true,
+    // The provider echoes all values into the unmasked `metadata.values`, unless a write-only revision is set.
+    setWoRevision: 1,
+  };
+  if (adopting) return { ...config, upgradeInstall: true };
+  // A failed first install is not saved to state, and only `replace` lets the next apply use its name again.
+  return { ...config, replace: chart instanceof Chart || neverDeployed(scope, props.name, inputs.namespace, config) };
+}
+
+function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"> & Partial<ReleaseConfig> {
+  return {
+    repository: encodeText(chart.url),
+    chart: encodeText(chart.name),
+    version: encodeText(chart.version),
+    repositoryUsername: chart.username && encodeText(chart.username),
+    repositoryPassword: chart.password && encodeText(chart.password),
+  };
+}
+
+/**
+ * The list always has the same length. A failed apply saves the old list with the new plan's record of which entries
+ * are sensitive, so secrets that had moved to another index would be printed by every later plan.
+ */
+function valuesList({ props, chart, values, comments }: ReleaseInputs): string[] {
+  const isEmpty = (map: ValueMap): boolean => Object.keys(map).length === 0;
+  const layers = props.adoptExisting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
+  if (layers.length > MAX_LAYERS) {
+    fail(
+      `values and set put more than ${MAX_LAYERS} maps and tokens on top of each other`,
+      "combine some with Fn.merge",
+    );
+  }
+  const padded = Array.from({ length: MAX_LAYERS }, (_, index) => (layers[index] ? toYaml(layers[index]) : ""));
+  return [...[comments, ...padded].map(encodeText), encodeSensitiveText(toYaml(values.sensitive))];
+}
+
+/** The upgrade that adopts a release ignores `reset_values`, and given no values at all it would keep the old ones. */
+function harmlessValue(chart: Chart | ProviderChartOptions): ValueMap {
+  const defaults = chart instanceof Chart ? Object.entries(chart.defaults) : [];
+  const [key, value] = defaults.find(([, one]) => one !== null) ?? ["global", {}];
+  return { [key]: isMap(value) ? {} : value };
+}
+
+function settings(props: SafeHelmReleaseProps): Partial<ReleaseConfig> {
+  checkChoice(props.contentChangePolicy, "contentChangePolicy", ContentChangePolicy);
+  if (props.atomic && props.wait === false) fail("atomic always waits, but wait is false", "remove one of them");
+  if (props.waitForJobs && props.wait === false) {
+    fail("waitForJobs has no effect while wait is false", "remove one of them");
+  }
+  if (props.lifecycle?.createBeforeDestroy) {
+    fail("lifecycle.createBeforeDestroy cannot work, as both releases would have one name", "remove it");
+  }
+  return {
+    provider: props.helmProvider,
+    wait: props.wait,
+    waitForJobs: props.waitForJobs,
+    timeout: checkCount(props.timeout, "timeout", 1),
+    atomic: props.atomic,
+    cleanupOnFail: props.cleanupOnFail,
+    maxHistory: checkCount(props.maxHistory, "maxHistory", 0) ?? DEFAULT_MAX_HISTORY,
+    createNamespace: props.createNamespace,
+    description: props.description && encodeText(props.description),
+    forceUpdate: props.forceUpdate,
+    disableWebhooks: props.disableHooks,
+    disableOpenapiValidation: props.disableOpenapiValidation,
+  };
+}

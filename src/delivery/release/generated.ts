@@ -1,0 +1,100 @@
+import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import { TerraformProvider, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { claimRelease } from "./names";
+import { assetFolder } from "../../core/assets";
+import { shortHash } from "../../core/hash";
+import { ValueMap } from "../../core/value";
+import { writeArchive } from "../../helm/chart/archive";
+import { digestOf, Files } from "../../helm/chart/chart";
+import { toYaml } from "../../helm/values/serialize";
+import { encodeSensitiveText, encodeText } from "../../terraform/encode";
+import { lazyString } from "../../terraform/lazy";
+import { aliasOf, storageKindOf, validateHelmProvider } from "../../terraform/providers";
+import { stageFile } from "../../terraform/staging";
+import { hasTokens, maskTokens } from "../../terraform/tokens";
+
+/** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
+const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";
+
+export interface GeneratedRelease {
+  /** The folder of `assets/` that holds the chart. */
+  readonly chart: string;
+  /** Data files to add to it. */
+  readonly files?: Files;
+  /** Further templates of the library's. Unlike `files`, a change in them does not upgrade the release. */
+  readonly templates?: Files;
+  readonly name: string;
+  readonly namespace: string;
+  /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
+  readonly values: readonly ValueMap[];
+  /** They go first, for the reason given at `valuesList`. */
+  readonly sensitiveValues?: ValueMap;
+  /** Changing it upgrades the release. */
+  readonly redeployKey?: string;
+  readonly provider?: TerraformProvider;
+  readonly settings: Partial<ReleaseConfig>;
+}
+
+/** Who owns a stack's generated releases. It is written on their objects, and any other stack is refused. */
+export function ownerOf(scope: IConstruct): string {
+  const stack = TerraformStack.of(scope).node;
+  const project: unknown = stack.tryGetContext(OWNER_CONTEXT);
+  return project ? `${project}/${stack.path}` : stack.path;
+}
+
+/** The comment through which a `redeployKey` upgrades a release. */
+export function redeployComment(key: string | undefined): string {
+  return key === undefined ? "" : `# redeployKey ${toYaml(key.replaceAll("\n", " "))}`;
+}
+
+/** A small release of one of the library's own charts. */
+export function generatedRelease(scope: Construct, id: string, spec: GeneratedRelease): Release {
+  const values = spec.values.map(toYaml);
+  const files = spec.files ?? new Map<string, Buffer>();
+  // The provider reads the chart's version back from the cluster, and nothing else. With the content's hash in it, a
+  // rollback or a failed upgrade shows in the plan, and reverting the code after a failure applies cleanly.
+  const version = `1.0.0+${shortHash(JSON.stringify([values.map((text) => maskTokens(text, "?")), digestOf(files)]))}`;
+  const archive = (): Buffer =>
+    writeArchive(
+      new Map([
+        ["Chart.yaml", Buffer.from(toYaml({ apiVersion: "v2", name: `safe-helm-${spec.chart}`, version }))],
+        ["values.yaml", Buffer.from(toYaml({ storage: storageKindOf(scope, spec.provider) }))],
+        ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
+        ...assetFolder(spec.chart),
+        ...(spec.templates ?? []),
+        ...files,
+      ]),
+    );
+  const release: Release = new Release(scope, id, {
+    name: encodeText(spec.name),
+    namespace: encodeText(spec.namespace),
+    chart: lazyString(() => stageFile(scope, `generated/${release.friendlyUniqueId}.tgz`, archive)),
+    version,
+    values: [
+      ...(spec.sensitiveValues ? [encodeSensitiveText(toYaml(spec.sensitiveValues))] : []),
+      ...[...values, redeployComment(spec.redeployKey)].filter(Boolean).map(encodeText),
+    ],
+    provider: spec.provider,
+    // This retries a failed install, and takes the release back after a lost state. The charts refuse other stacks.
+    upgradeInstall: true,
+    resetValues: true,
+    setWoRevision: 1,
+    maxHistory: 3,
+    ...spec.settings,
+    // A failed atomic install deletes the objects that it adopted.
+    atomic: false,
+  });
+  claimRelease(scope, spec.name, spec.namespace, spec.provider);
+  validateHelmProvider(release, spec.provider);
+  return release;
+}
+
+/**
+ * Gives a release that serves another an address from its own identity. Otherwise a `movedFrom` on the other would
+ * leave this one to be destroyed and created at once under one name.
+ */
+export function pinAddress(release: Release, name: string, namespace: string, provider?: TerraformProvider): void {
+  const parts = [aliasOf(provider), namespace, name].filter(Boolean);
+  if (!parts.some(hasTokens)) release.overrideLogicalId(`for_${parts.join("__").replaceAll(".", "_")}`);
+}

@@ -1,0 +1,36 @@
+import { Annotations } from "cdktf";
+import { Construct } from "constructs";
+import { ReleaseInputs } from "./config";
+import { redeployComment } from "./generated";
+import { checkNamespace, checkReleaseName, claimRelease } from "./names";
+import { SafeHelmReleaseProps } from "../../constructs/props/release";
+import { fail, Warn } from "../../core/errors";
+import { Chart } from "../../helm/chart/chart";
+import { fingerprint } from "../../helm/chart/fingerprint";
+import { checkValues } from "../../helm/checks/check-values";
+import { postRenderChain } from "../../helm/post-render/chain";
+import { releaseValues } from "../../helm/values/release-values";
+
+/** Reports a warning against a construct, which `cdktf synth` prints. */
+export function warningsOf(scope: Construct): Warn {
+  return (message) => Annotations.of(scope).addWarning(message);
+}
+
+/** Checks a release's props, and reads the files that they name. */
+export function readInputs(scope: Construct, props: SafeHelmReleaseProps): ReleaseInputs {
+  const namespace = checkNamespace(props.namespace ?? "default");
+  claimRelease(scope, checkReleaseName(props.name), namespace, props.helmProvider);
+  if (!props.chart?._load) {
+    fail("chart is not a ChartSource", 'pass one, such as ChartSource.fromDirectory("charts/web")');
+  }
+  const chart = props.chart._load(scope);
+  const known = chart instanceof Chart ? chart : undefined;
+  if (known?.metadata.isLibrary) {
+    fail(`${known.label} is a library chart, which cannot be installed`, "install a chart that depends on it");
+  }
+  const values = releaseValues(props, known, warningsOf(scope));
+  checkValues(values, props, warningsOf(scope));
+  const chain = postRenderChain(scope, namespace, props.postRenderers);
+  const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
+  return { props, namespace, chart, values, chain, content, comments: content + redeployComment(props.redeployKey) };
+}

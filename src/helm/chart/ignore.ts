@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { fail } from "../../core/errors";
+
+/** Whether Helm skips a path, given relative to the chart with `/`. */
+export type Ignore = (path: string, isFolder: boolean) => boolean;
+
+const ALWAYS: string = "templates/.?*";
+const PIECE: RegExp = /\*|\?|\[(\^?)((?:(?:\\.|[^\\\]-])(?:-(?:\\.|[^\\\]-]))?)+)\]|\\.|[^\\[]/suy;
+const RANGE: RegExp = /(\\.|[^\\])(?:-(\\.|[^\\]))?/gsu;
+
+/**
+ * Reads a .helmignore. It is not gitignore: patterns are those of Go's `filepath.Match`, the first rule that applies
+ * wins, and `!pattern` ignores everything that does not match.
+ */
+export function parseIgnore(text: string, label: string): Ignore {
+  const rules = [...text.split("\n"), ALWAYS].flatMap((raw, index) => {
+    const line = raw.trim();
+    return line === "" || line.startsWith("#") ? [] : [parseRule(line, `${label} line ${index + 1}`)];
+  });
+  return (path, isFolder) => rules.some((rule) => rule(path, isFolder));
+}
+
+function parseRule(line: string, place: string): Ignore {
+  if (line.includes("**")) fail(`${place} uses **, which Helm refuses`, "use * for each level, or a bare name");
+  // Helm notices a malformed pattern only up to its first inner star; past that, the rule never matches.
+  const start = /^\*?(?:\\.|\[(?:\\.|[^\]])*\]?|[^*])*/su.exec(line)![0];
+  if (!compile(start)) {
+    fail(`${place} is not a valid pattern`, "close each [, and put a backslash before a literal one");
+  }
+
+  const negated = line.startsWith("!");
+  const foldersOnly = line.endsWith("/");
+  const pattern = line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined);
+  const matcher = compile(pattern.replace(/^\//, ""));
+  return (path, isFolder) => {
+    const subject = pattern.includes("/") ? path : posix.basename(path);
+    const matches = (isFolder || !foldersOnly) && matcher?.test(subject) === true;
+    return matches !== negated;
+  };
+}
+
+function compile(pattern: string): RegExp | undefined {
+  let source = "";
+  PIECE.lastIndex = 0;
+  while (PIECE.lastIndex < pattern.length) {
+    const match = PIECE.exec(pattern);
+    if (!match) return undefined;
+    const [piece, negation, ranges] = match;
+    if (piece === "*") source += "[^/]*";
+    else if (piece === "?") source += "[^/]";
+    else if (ranges) source += `[${negation}${characterClass(ranges)}]`;
+    else source += escaped(codePoint(piece));
+  }
+  return new RegExp(`^${source}$`, "u");
+}
+
+function characterClass(ranges: string): string {
+  return [...ranges.matchAll(RANGE)]
+    .map(([, low, high]) => [codePoint(low), codePoint(high ?? low)])
+    .map(([low, high]) => (low <= high ? `${escaped(low)}-${escaped(high)}` : ""))
+    .join("");
+}
+
+function codePoint(character: string): number {
+  return character.codePointAt(character.startsWith("\\") ? 1 : 0)!;
+}
+
+function escaped(point: number): string {
+  return `\\u{${point.toString(16)}}`;
+}

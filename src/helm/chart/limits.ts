@@ -1,0 +1,34 @@
+import { fail } from "../../core/errors";
+
+const MIB: number = 1024 * 1024;
+const BOM: Buffer = Buffer.from([0xef, 0xbb, 0xbf]);
+
+/** Helm's limits for an unpacked chart. */
+export const MAX_FILE_BYTES: number = 5 * MIB;
+export const MAX_CHART_BYTES: number = 100 * MIB;
+
+/** Returns a check to call with each file of one chart, before it is read. */
+export function sizeCheck(label: string): (path: string, bytes: number) => void {
+  let total = 0;
+  return (path, bytes) => {
+    if (bytes > MAX_FILE_BYTES) {
+      fail(`${label} has the file ${path}, which is past Helm's limit of 5 MiB`, "shrink it, or add it to .helmignore");
+    }
+    total += bytes;
+    if (total >= MAX_CHART_BYTES) chartTooBig(label);
+  };
+}
+
+export function chartTooBig(label: string): never {
+  fail(`${label} is past Helm's limit of 100 MiB`, "add what Helm does not need to .helmignore");
+}
+
+/** Helm drops one byte order mark from every file that it loads. */
+export function withoutBom(content: Buffer): Buffer {
+  return content.subarray(0, 3).equals(BOM) ? content.subarray(3) : content;
+}
+
+/** What to store so that Helm loads `content`. */
+export function surviveBomRemoval(content: Buffer): Buffer {
+  return withoutBom(content) === content ? content : Buffer.concat([BOM, content]);
+}

@@ -1,0 +1,91 @@
+import { existsSync, realpathSync } from "node:fs";
+import { isAbsolute, join, resolve, sep } from "node:path";
+import { readArchive } from "./archive";
+import { Chart, Dependency, freeFolder } from "./chart";
+import { readDirectory } from "./directory";
+import { satisfies } from "./versions";
+import { fail } from "../../core/errors";
+import { DependencySource, remoteDependencies } from "../remote/dependencies";
+
+const LOCAL: string = "file://";
+
+/** A chart's folder, with its dependencies read or fetched from where they live. Nothing is written there. */
+export function loadDirectory(folder: string, remote: DependencySource, dependents: readonly string[] = []): Chart {
+  const label = `chart "${folder}"`;
+  const loaded = Chart.fromFiles(readDirectory(folder, label), label);
+  const real = realpathSync(folder);
+  if (dependents.includes(real)) fail(`${label} depends on itself through file:// dependencies`, "break the cycle");
+
+  const local = new Map<Dependency, Chart>();
+  for (const dependency of loaded.metadata.dependencies) {
+    const source = localSource(dependency, folder);
+    if (!source) continue;
+    local.set(
+      dependency,
+      checkLocalDependency(dependency, loadDirectory(source, remote, [...dependents, real]), label),
+    );
+  }
+  const subcharts = withDependencies(loaded, local, remoteDependencies(loaded, folder, remote));
+  return checkDependencies(loaded.with({ subcharts }), `run: helm dependency build "${folder}"`);
+}
+
+export function loadArchive(archive: Buffer, label: string): Chart {
+  const chart = Chart.fromFiles(readArchive(archive, label), label);
+  return checkDependencies(chart, "run helm dependency build and helm package on its source");
+}
+
+/** The subcharts with these charts among them, in place of what an earlier `helm dependency build` left in charts/. */
+function withDependencies(
+  loaded: Chart,
+  local: ReadonlyMap<Dependency, Chart>,
+  remote: ReadonlyMap<Dependency, Chart>,
+): Map<string, Chart> {
+  const chosen = new Map([...local, ...remote]);
+  const others = loaded.metadata.dependencies.filter((dependency) => !chosen.has(dependency));
+  const isCurrent = (subchart: Chart): boolean => {
+    const { name, version } = subchart.metadata;
+    const rivals = [...chosen].filter(([dependency]) => dependency.name === name).map(([, chart]) => chart);
+    const isWanted = others.some((other) => other.name === name && satisfies(version, other.version));
+    return rivals.length === 0 || rivals.includes(subchart) || isWanted;
+  };
+  const subcharts = new Map([...loaded.subcharts].filter(([, subchart]) => isCurrent(subchart)));
+  for (const [dependency, chart] of chosen) {
+    const { name, version } = chart.metadata;
+    if ([...subcharts.values()].some((one) => one.metadata.name === name && one.digest === chart.digest)) continue;
+    // A fetched chart gets the name that Helm gives its archive, so vendoring it changes no plan.
+    subcharts.set(freeFolder(subcharts, local.has(dependency) ? name : `${name}-${version}`), chart);
+  }
+  return subcharts;
+}
+
+/** The folder of a `file://` dependency, unless it is absent or already under charts/. */
+function localSource(dependency: Dependency, folder: string): string | undefined {
+  if (!dependency.repository.startsWith(LOCAL)) return undefined;
+  const path = dependency.repository.slice(LOCAL.length);
+  const source = isAbsolute(path) ? path : join(folder, path);
+  return existsSync(source) && !resolve(source).startsWith(resolve(folder, "charts") + sep) ? source : undefined;
+}
+
+function checkLocalDependency(dependency: Dependency, chart: Chart, label: string): Chart {
+  const { name, version } = chart.metadata;
+  if (name !== dependency.name || (dependency.version && !satisfies(version, dependency.version))) {
+    fail(
+      `${label} depends on ${dependency.name} ${dependency.version}, but ${dependency.repository} holds ${name} ${version}`,
+      "correct the dependency in Chart.yaml",
+    );
+  }
+  return chart;
+}
+
+export function checkDependencies(chart: Chart, fix: string): Chart {
+  const present = new Set([...chart.subcharts.values()].map((subchart) => subchart.metadata.name));
+  const missing = chart.metadata.dependencies.filter((dependency) => !present.has(dependency.name));
+  const absentFolder = missing.find((dependency) => dependency.repository.startsWith(LOCAL));
+  if (missing.length > 0) {
+    fail(
+      `${chart.label} lacks its dependency ${missing.map((dependency) => dependency.name).join(", ")}`,
+      absentFolder ? `check that ${absentFolder.repository} exists, or ${fix}` : fix,
+    );
+  }
+  return chart;
+}

@@ -1,0 +1,73 @@
+import { findMistakes } from "./mistakes";
+import { Finding } from "./outcome";
+import { startsWith } from "./paths";
+import { checkSchemas, SchemaReport } from "./schema-check";
+import { MistakePolicy, SafeHelmReleaseProps } from "../../constructs/props/release";
+import { fail, Warn } from "../../core/errors";
+import { compare } from "../../core/hash";
+import { Path, showPath, valueAt } from "../../core/value";
+import { checkChoice } from "../../terraform/checks";
+import { maskTokens } from "../../terraform/tokens";
+import { ReleaseValues } from "../values/release-values";
+import { parseSetPath } from "../values/set-path";
+
+export type CheckOptions = Pick<SafeHelmReleaseProps, "checkSchema" | "mistakePolicy" | "ignoreMistakes">;
+
+const NOT_CHECKED: SchemaReport = { faults: [], disputed: [], gaps: [] };
+
+/** Refuses values that Helm would refuse, and reports likely mistakes. */
+export function checkValues(values: ReleaseValues, options: CheckOptions, warn: Warn): void {
+  const { resolved } = values;
+  const { checkSchema, mistakePolicy = MistakePolicy.WARN } = options;
+  if (checkSchema && !resolved) {
+    fail("checkSchema needs the chart's content, which fromProvider does not read", "use fromRepository or fromOci");
+  }
+  checkChoice(mistakePolicy, "mistakePolicy", MistakePolicy);
+  const ignored = ignoredPaths(options.ignoreMistakes ?? []);
+
+  const report = resolved && checkSchema !== false ? checkSchemas(resolved) : NOT_CHECKED;
+  if (report.faults.length > 0) {
+    refuse("the values do not fit the chart's values.schema.json", "Helm would refuse them too", report.faults, values);
+  }
+  describe(firstOfEach(report.gaps), values).forEach((message) => warn(message));
+  if (mistakePolicy === MistakePolicy.IGNORE) return;
+
+  const isDisputed = ({ path }: Finding): boolean =>
+    report.disputed.some((one) => one.path.length === path.length && startsWith(path, one.path));
+  const mistakes = [...report.disputed, ...findMistakes(values.merged, resolved).filter((one) => !isDisputed(one))];
+  const reported = mistakes.filter(({ path }) => !ignored.some((prefix) => startsWith(path, prefix)));
+  if (mistakePolicy === MistakePolicy.STRICT && reported.length > 0) {
+    refuse("the values have likely mistakes", "correct them, or list their paths in ignoreMistakes", reported, values);
+  }
+  describe(reported, values).forEach((message) => warn(message));
+}
+
+function ignoredPaths(names: string[]): Path[] {
+  if (!Array.isArray(names) || names.some((name) => typeof name !== "string")) {
+    fail("ignoreMistakes is not a list of paths", 'pass one, such as ["image.tags"]');
+  }
+  return names.map((name, index) => parseSetPath(name, `ignoreMistakes[${index}]`));
+}
+
+/** One remote reference may stand behind hundreds of values. */
+function firstOfEach(gaps: readonly Finding[]): Finding[] {
+  return gaps.filter(
+    ({ text }, index) => !text.startsWith("is not checked") || gaps.findIndex((one) => one.text === text) === index,
+  );
+}
+
+function refuse(problem: string, fix: string, findings: readonly Finding[], values: ReleaseValues): never {
+  fail(problem, `${fix}:\n  ${describe(findings, values).join("\n  ")}`);
+}
+
+function describe(findings: readonly Finding[], values: ReleaseValues): string[] {
+  const messages = findings.map(({ path, text }) => {
+    const isSensitive = path.length > 0 && valueAt(values.sensitive, path) !== undefined;
+    const isDefault =
+      valueAt(values.merged, path) === undefined && valueAt(values.resolved?.values, path) !== undefined;
+    const shown = path.map((step) => (typeof step === "string" ? maskTokens(step, "(token)") : step));
+    const origin = isDefault && !path.includes("global") ? ", a default of the chart," : "";
+    return `${showPath(isSensitive ? "sensitiveValues" : "values", shown)}${origin} ${text}`;
+  });
+  return [...new Set(messages)].sort(compare);
+}

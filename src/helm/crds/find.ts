@@ -1,0 +1,73 @@
+import { crdsFolder } from "./folder";
+import { renderCrds } from "./render";
+import { crdTemplates, Template } from "./templates";
+import { CrdAwareReleaseProps, TemplatedCrds } from "../../constructs/props/crds";
+import { fail, Warn } from "../../core/errors";
+import { sha256 } from "../../core/hash";
+import { Crd, distinct, toCrd } from "../../kube/crd";
+import { isCrd, KubeObject, objectsIn } from "../../kube/object";
+import { hasTokens, holdsCollectionToken } from "../../terraform/tokens";
+import { Chart } from "../chart/chart";
+import { normalize } from "../values/normalize";
+import { ReleaseValues } from "../values/release-values";
+
+export interface ChartCrds {
+  /** The CRDs to deliver outside the release. */
+  readonly crds: Crd[];
+  /** Objects of other kinds in `crds/`. */
+  readonly others: KubeObject[];
+  /** The templates that may print a CRD. */
+  readonly templates: Template[];
+  /** The name of each templated CRD among `crds`, under a hash by which the apply recognises it. */
+  readonly digests: Record<string, string>;
+}
+
+/** Finds what Helm would install as CRDs for a release. */
+export function findCrds(chart: Chart, values: ReleaseValues, props: CrdAwareReleaseProps, warn: Warn): ChartCrds {
+  for (const prop of ["excludeCrds", "importCrds", "apiVersions", "kubeVersion"] as const) {
+    if (holdsCollectionToken(String(props[prop])) || hasTokens(String(props[prop]))) {
+      fail(`${prop} holds a token, but CRDs are chosen at synth`, "pass literal text");
+    }
+  }
+  const { instances, values: effective } = values.resolved!;
+  const excluded = props.excludeCrds ?? [];
+  const inRelease = props.templatedCrds === TemplatedCrds.IN_RELEASE;
+  const templates = crdTemplates(chart, effective);
+  const toRender = inRelease
+    ? []
+    : templates.filter((one) => instances.some((instance) => instance.chart === one.chart));
+
+  const inFolders = instances.flatMap((instance) => {
+    const found = crdsFolder(instance);
+    if (instance.undecidedBy && (found.length > 0 || toRender.some((one) => one.chart === instance.chart))) {
+      fail(
+        `values.${instance.undecidedBy} is a token, and decides whether the CRDs of the subchart ${instance.name} are installed`,
+        "pass true or false",
+      );
+    }
+    return found;
+  });
+  const request = { ...props, chart, templates: toRender, namespace: props.namespace ?? "default", values, excluded };
+  const rendered = toRender.length === 0 ? [] : renderCrds(request);
+  const origin = `the templates of ${chart.label}`;
+  const inTemplates = rendered
+    .flatMap((json) => objectsIn(JSON.parse(json), origin))
+    .map((object) => ({ object, origin }));
+
+  const nameOf = ({ object }: { object: KubeObject }): string => object.metadata.name as string;
+  const mentioned = (name: string): boolean =>
+    inFolders.some((one) => nameOf(one) === name) ||
+    (templates.length > 0 && [...chart.allFiles.values()].some((file) => file.includes(name.split(".")[0])));
+  for (const name of excluded.filter((one) => !mentioned(one))) {
+    warn(`excludeCrds names ${name}, which the chart does not ship; check the spelling`);
+  }
+  const wanted = [...inTemplates, ...inFolders].filter((one) => !excluded.includes(nameOf(one)));
+  return {
+    crds: distinct(wanted.filter(({ object }) => isCrd(object)).map((one) => toCrd(one.object, one.origin))),
+    others: wanted
+      .filter(({ object }) => !isCrd(object))
+      .map((one) => normalize(one.object, one.origin, "file") as KubeObject),
+    templates,
+    digests: Object.fromEntries(rendered.map((json, index) => [sha256(json), nameOf(inTemplates[index])])),
+  };
+}

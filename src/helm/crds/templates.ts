@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { memo } from "../../core/memo";
+import { forEachLeaf, ValueMap } from "../../core/value";
+import { Chart } from "../chart/chart";
+
+const KIND: string = "CustomResourceDefinition";
+const CRD: RegExp = /kind["']?:?\s+["']?CustomResourceDefinition\b|"kind":"CustomResourceDefinition"/;
+const DEFINE: RegExp = /\{\{-?\s*define\s+"([^"]+)"/;
+const FILE_READ: RegExp = /\.Files\b(?:\.\w+\s+(?:\(printf\s+)?"([^"*?[{%]*))?/g;
+const MUTATION: RegExp = /\{\{[^}]*\b(set|unset|merge|mergeOverwrite|mustMerge|mustMergeOverwrite)\s/;
+
+/** A template file of a chart or of one of its subcharts. */
+export interface Template {
+  readonly chart: Chart;
+  readonly path: string;
+  readonly text: string;
+}
+
+const allTemplates: WeakMap<Chart, Template[]> = new WeakMap();
+
+export function templatesOf(chart: Chart): Template[] {
+  return memo(allTemplates, chart, () => [
+    ...[...chart.files]
+      .filter(([path]) => path.startsWith("templates/"))
+      .map(([path, content]) => ({ chart, path, text: content.toString() })),
+    ...[...chart.subcharts.values()].flatMap(templatesOf),
+  ]);
+}
+
+/** Whether Helm renders a template by itself, and not only when it is included. */
+export function isRendered({ chart, path }: Template): boolean {
+  return !chart.metadata.isLibrary && !posix.basename(path).startsWith("_");
+}
+
+/**
+ * The templates that may print a CRD, found without Helm: they spell one out, read a file that does, print a value that
+ * is one, or include a template that does any of these. One too many only costs a run of `helm template`.
+ */
+export function crdTemplates(chart: Chart, values: ValueMap): Template[] {
+  const keys = keysHoldingCrds(values);
+  const printsCrd = (text: string, owner: Chart): boolean =>
+    spellsCrd(text) || readsCrdFile(text, owner) || keys.some((key) => text.includes(`.Values.${key}`));
+  return reaching(chart, printsCrd).filter(({ path }) => !path.endsWith("NOTES.txt"));
+}
+
+/** The templates that may change the values that later ones see, as Istio's profiles do. */
+export function mutatingTemplates(chart: Chart): Template[] {
+  return reaching(chart, (text) => MUTATION.test(text));
+}
+
+/** The rendered templates that match, or that include, at any depth, a template that does. */
+function reaching(chart: Chart, matches: (text: string, owner: Chart) => boolean): Template[] {
+  const templates = templatesOf(chart);
+  let pending = templates.flatMap((template) => {
+    // Text after a `define` is counted as its body, up to the next one.
+    const [, ...parts] = template.text.split(DEFINE);
+    const defines = parts.flatMap((name, index) =>
+      index % 2 ? [] : [{ mention: `"${name}"`, text: parts[index + 1] }],
+    );
+    const file = { mention: `/${posix.basename(template.path)}"`, text: template.text, file: template };
+    return [file, ...defines].map((unit) => ({
+      file: undefined as Template | undefined,
+      ...unit,
+      owner: template.chart,
+    }));
+  });
+  const found = new Set<Template | undefined>();
+  let fresh = pending.filter(({ text, owner }) => matches(text, owner));
+  while (fresh.length > 0) {
+    const newest = new Set(fresh);
+    newest.forEach(({ file }) => found.add(file));
+    const mentions = fresh.map(({ mention }) => mention);
+    pending = pending.filter((unit) => !newest.has(unit));
+    fresh = pending.filter(({ text }) => mentions.some((mention) => text.includes(mention)));
+  }
+  return templates.filter((template) => found.has(template) && isRendered(template));
+}
+
+function spellsCrd(text: string): boolean {
+  return text.includes(KIND) && CRD.test(text);
+}
+
+function readsCrdFile(text: string, chart: Chart): boolean {
+  const prefixes = filesReadBy(text);
+  return [...(prefixes.length > 0 ? chart.files : [])].some(
+    ([path, content]) =>
+      !path.startsWith("templates/") &&
+      prefixes.some((prefix) => path.startsWith(prefix)) &&
+      content.includes(KIND) &&
+      CRD.test(content.toString()),
+  );
+}
+
+/** How the paths start that a template may read through `.Files`. */
+export function filesReadBy(text: string): string[] {
+  const reads = [...text.matchAll(FILE_READ)];
+  // A path in a variable usually comes from a literal glob in the same template; with none, it could be any file.
+  const literals = reads.flatMap(([, prefix]) => prefix ?? []);
+  return literals.length === 0 && reads.length > 0 ? [""] : literals;
+}
+
+/** Keys such as `extraObjects`, at any level, under which the values hold a CRD. */
+function keysHoldingCrds(values: ValueMap): string[] {
+  const keys = new Set<string>();
+  forEachLeaf(values, (leaf, path) => {
+    if (typeof leaf !== "string" || !(leaf === KIND ? path.at(-1) === "kind" : spellsCrd(leaf))) return;
+    path.slice(0, leaf === KIND ? -1 : undefined).forEach((step) => typeof step === "string" && keys.add(step));
+  });
+  return [...keys];
+}

@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { filesReadBy, Template, templatesOf } from "./templates";
+import { asset, assetFolder } from "../../core/assets";
+import { ValueMap } from "../../core/value";
+import { Chart } from "../chart/chart";
+import { toJson } from "../values/serialize";
+
+/** Changes the files of a chart and of each of its subcharts. */
+export function editFiles(chart: Chart, edit: (files: Map<string, Buffer>, original: Chart) => void): Chart {
+  const files = new Map(chart.files);
+  edit(files, chart);
+  const subcharts = new Map([...chart.subcharts].map(([folder, subchart]) => [folder, editFiles(subchart, edit)]));
+  return chart.with({ files, subcharts });
+}
+
+/** Makes a template a partial, and puts one of `assets/crd-wrapper` in its place to include it. */
+export function wrapTemplate(files: Map<string, Buffer>, path: string, wrapper: "wrapper" | "muted"): void {
+  const partial = posix.join(posix.dirname(path), `_${posix.basename(path)}.original`);
+  const literal = (file: string): string => JSON.stringify(file.slice("templates".length));
+  const text = asset(`crd-wrapper/${wrapper}.yaml`)
+    .toString()
+    .replace(/ORIGINAL|WRAPPER/g, (name) => literal(name === "ORIGINAL" ? partial : path));
+  files.set(partial, files.get(path)!).set(path, Buffer.from(text));
+}
+
+export function addPartials(files: Map<string, Buffer>, ...names: string[]): void {
+  for (const name of names) files.set(`templates/_safe-helm-${name}.tpl`, asset(`crd-wrapper/_safe-helm-${name}.tpl`));
+}
+
+/** The templates of the data-loss guard, by their path in a chart. */
+export function guardTemplates(): [string, Buffer][] {
+  return [...assetFolder("crd-guard")].map(([path, content]) => [`templates/${path}`, content]);
+}
+
+/** The chart as it is installed: its templated CRDs pass through `assets/crd-wrapper/_safe-helm-apply.tpl`. */
+export function wrapChart(chart: Chart, templates: readonly Template[], settings: ValueMap): Chart {
+  const read = templatesOf(chart).flatMap(({ text }) => filesReadBy(text));
+  return editFiles(chart, (files, original) => {
+    // Helm stores a chart's files in the release's Secret, which large CRDs would overflow.
+    for (const path of original.files.keys()) {
+      if (path.startsWith("crds/") && !read.some((prefix) => path.startsWith(prefix))) files.delete(path);
+    }
+    for (const { chart: owner, path } of templates) if (owner === original) wrapTemplate(files, path, "wrapper");
+    if (original !== chart) return;
+    addPartials(files, "each-crd", "apply");
+    for (const [path, content] of assetFolder("common")) files.set(`templates/${path}`, content);
+    for (const [path, content] of guardTemplates()) files.set(path, content);
+    files.set("templates/!safe-helm-final-checks.yaml", asset("crd-wrapper/final-checks.yaml"));
+    const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(toJson(settings))} }}{{ end }}`;
+    files.set("templates/_safe-helm-crd-settings.tpl", Buffer.from(define));
+  });
+}

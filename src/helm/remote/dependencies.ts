@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { helmRepositories } from "./helm-repositories";
+import { ChartRequest, checkAccess, checkLiteral, checkVersion, parseUrl } from "./request";
+import type { DependencyRepository } from "../../constructs/chart-source";
+import { fail } from "../../core/errors";
+import { readUserFile } from "../../core/files";
+import { isMap } from "../../core/value";
+import { parseYaml } from "../../core/yaml";
+import { Chart, Dependency } from "../chart/chart";
+import { satisfies } from "../chart/versions";
+
+const ALIAS: RegExp = /^(?:@|alias:)(.+)/;
+const REMOTE: RegExp = /^(?!file:)[a-z][a-z\d+.-]*:\/\//i;
+
+/** How a local chart gets the dependencies that it has not vendored. */
+export interface DependencySource {
+  readonly repositories: readonly DependencyRepository[];
+  fetch(request: ChartRequest): Chart;
+}
+
+/** An entry of Chart.lock. */
+type Pin = Pick<Dependency, "name" | "version" | "repository">;
+
+interface ChartLock {
+  readonly file: string;
+  readonly pins: Pin[];
+}
+
+/** Checks the `repositories` option, and gives each URL the spelling that requests have. */
+export function checkRepositories(repositories: readonly DependencyRepository[] = []): DependencyRepository[] {
+  return repositories.map((one, index) => {
+    const prefix = `chart repositories[${index}].`;
+    checkLiteral(one.url, `${prefix}url`);
+    checkAccess(one, prefix);
+    return { ...one, url: parseUrl(one.url ?? "", `${prefix}url`).repository };
+  });
+}
+
+/** The chart for each dependency that lives in a repository: a fitting one from charts/, or else a fetched one. */
+export function remoteDependencies(chart: Chart, folder: string, source: DependencySource): Map<Dependency, Chart> {
+  const { dependencies } = chart.metadata;
+  const remote = dependencies.filter(({ repository }) => ALIAS.test(repository) || REMOTE.test(repository));
+  const lock = remote.length > 0 ? readChartLock(folder, chart.label) : undefined;
+  const find = (dependency: Dependency): Chart => {
+    const pin = pinFor(dependency, dependencies.indexOf(dependency), lock?.pins ?? []);
+    const version = pin?.version ?? dependency.version;
+    const vendored = [...chart.subcharts.values()].find(
+      ({ metadata }) => metadata.name === dependency.name && (!version || satisfies(metadata.version, version)),
+    );
+    if (vendored) return vendored;
+    if (lock && !pin) {
+      fail(
+        `${chart.label} lacks its dependency ${dependency.name} ${version}, and its ${lock.file} is out of date`,
+        `run: helm dependency update "${folder}"`,
+      );
+    }
+    return source.fetch(requestFor(pin ?? dependency, chart.label, folder, source.repositories));
+  };
+  return new Map(remote.map((dependency) => [dependency, find(dependency)]));
+}
+
+function requestFor(wanted: Pin, label: string, folder: string, all: readonly DependencyRepository[]): ChartRequest {
+  const place = `${label} > dependency ${wanted.name}`;
+  const { repository, query } = parseUrl(urlOf(wanted, label), `${place} > repository`);
+  const [access] = all
+    .filter(({ url }) => `${repository}/`.startsWith(`${url}/`))
+    .sort((a, b) => b.url.length - a.url.length);
+  return {
+    repository,
+    query,
+    name: wanted.name,
+    requested: checkVersion(wanted.version || "*", `${place} > version`),
+    access: access ?? {},
+    plainHttp: access?.plainHttp,
+    dependent: { label, vendorFix: `run: helm dependency build "${folder}"` },
+  };
+}
+
+function urlOf({ name, repository }: Pin, label: string): string {
+  const alias = ALIAS.exec(repository)?.[1];
+  if (!alias) return repository;
+  const entry = helmRepositories().find((one) => one.name === alias);
+  if (!entry) {
+    fail(
+      `${label} lacks its dependency ${name}, whose repository "${repository}" Helm does not know here`,
+      `write its URL in Chart.yaml, or run: helm repo add ${alias} <url>`,
+    );
+  }
+  // The fetch finds this entry again by its URL, and takes any login from there.
+  return entry.url.replace(/\/\/[^/]*@/, "//");
+}
+
+/** Helm writes the lock in the order of Chart.yaml, which tells two uses of one chart apart. */
+function pinFor(dependency: Dependency, index: number, pins: Pin[]): Pin | undefined {
+  const plain = (url: string): string => url.replace(/\/+$/, "");
+  return [...pins.slice(index, index + 1), ...pins].find(
+    ({ name, version, repository }) =>
+      name === dependency.name &&
+      satisfies(version, dependency.version || version) &&
+      (ALIAS.test(dependency.repository) || plain(repository) === plain(dependency.repository)),
+  );
+}
+
+/** Read from the folder, as a .helmignore may keep it out of the chart. */
+function readChartLock(folder: string, label: string): ChartLock | undefined {
+  const file = ["Chart.lock", "requirements.lock"].find((name) => existsSync(join(folder, name)));
+  if (!file) return undefined;
+  const [lock] = parseYaml(readUserFile(join(folder, file), "chart"), `${label} > ${file}`);
+  const entries = isMap(lock) && Array.isArray(lock.dependencies) ? lock.dependencies.filter(isMap) : [];
+  const pins = entries.map(({ name, version, repository }) => ({
+    name: String(name),
+    version: String(version),
+    repository: String(repository),
+  }));
+  return { file, pins };
+}

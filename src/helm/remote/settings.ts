@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { fail } from "../../core/errors";
+
+export const LOCK_FILE: string = "helm-charts.lock.json";
+const DEFAULT_TIMEOUT_SECONDS: number = 120;
+
+/** What the environment says about fetching and locking. These belong to one run, so they are not props. */
+export interface Settings {
+  readonly lockFile: string;
+  readonly cacheFolder: string;
+  readonly mode?: "frozen" | "prune";
+  /** The entries of SAFE_HELM_UPDATE. */
+  readonly updates: readonly string[];
+  readonly timeoutSeconds: number;
+}
+
+/** `cdktfJson` is the project file's path, where the app's context gives it. */
+export function readSettings(cdktfJson: string | undefined): Settings {
+  const { SAFE_HELM_LOCK, SAFE_HELM_UPDATE, SAFE_HELM_CACHE, SAFE_HELM_FETCH_TIMEOUT } = process.env;
+  const mode = SAFE_HELM_LOCK?.trim() || undefined;
+  if (mode !== undefined && mode !== "frozen" && mode !== "prune") {
+    fail(`SAFE_HELM_LOCK is "${mode}"`, "set it to frozen or prune, or unset it");
+  }
+  const updates = (SAFE_HELM_UPDATE ?? "").split(/[\s,]+/).filter(Boolean);
+  if (mode === "frozen" && updates.length > 0) {
+    fail("SAFE_HELM_UPDATE is set, but SAFE_HELM_LOCK=frozen forbids any change to the lock", "unset one of them");
+  }
+  const timeoutSeconds = Number(SAFE_HELM_FETCH_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
+  if (!Number.isSafeInteger(timeoutSeconds) || timeoutSeconds < 1) {
+    fail(`SAFE_HELM_FETCH_TIMEOUT is "${SAFE_HELM_FETCH_TIMEOUT}"`, "set it to a whole number of seconds, 1 or more");
+  }
+  const project = cdktfJson ? dirname(resolve(cdktfJson)) : (projectAbove(process.cwd()) ?? process.cwd());
+  const cacheFolder = resolve(SAFE_HELM_CACHE || join(userFolder("cache"), "cdktf-safe-helm"));
+  return { lockFile: join(project, LOCK_FILE), cacheFolder, mode, updates, timeoutSeconds };
+}
+
+function projectAbove(folder: string): string | undefined {
+  if (existsSync(join(folder, "cdktf.json"))) return folder;
+  return dirname(folder) === folder ? undefined : projectAbove(dirname(folder));
+}
+
+/** Where programs keep a user's caches or settings. Helm makes the same choices for settings. */
+export function userFolder(kind: "cache" | "config"): string {
+  const { env, platform } = process;
+  const isCache = kind === "cache";
+  const chosen = isCache ? env.XDG_CACHE_HOME : env.XDG_CONFIG_HOME;
+  if (chosen) return chosen;
+  if (platform === "win32") return (isCache ? env.LOCALAPPDATA : env.APPDATA) || homedir();
+  const home = env.HOME || homedir();
+  return platform === "darwin" ? join(home, "Library", isCache ? "Caches" : "Preferences") : join(home, `.${kind}`);
+}

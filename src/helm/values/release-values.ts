@@ -1,0 +1,80 @@
+import { annotationFixes } from "./annotations";
+import { parseValuesFile } from "./files";
+import { addLayer, flattenLayers, mergeValues } from "./merge";
+import { normalize, normalizeMap } from "./normalize";
+import { parseSetPath, setAt } from "./set-path";
+import { Warn } from "../../core/errors";
+import { readUserFile } from "../../core/files";
+import { compare } from "../../core/hash";
+import { Deferred, keysBeforeList, newMap, Path, showPath, Value, valueAt, ValueMap } from "../../core/value";
+import { Chart } from "../chart/chart";
+import { resolveChart, ResolvedChart } from "../chart/instances";
+
+export interface ValueProps {
+  readonly valuesFiles?: string[];
+  readonly values?: Record<string, unknown>;
+  readonly set?: Record<string, unknown>;
+  readonly sensitiveValues?: Record<string, unknown>;
+}
+
+export interface ReleaseValues {
+  /** For the provider to merge, lowest first. There are several only where a token has to be merged. */
+  readonly layers: readonly ValueMap[];
+  /** Goes on top of the layers. */
+  readonly sensitive: ValueMap;
+  /** All of it as one tree, secrets included, for checks at synth. */
+  readonly merged: ValueMap;
+  /** The chart under these values, when its content is known. */
+  readonly resolved?: ResolvedChart;
+}
+
+/** Checks and merges a release's values. */
+export function releaseValues(props: ValueProps, chart: Chart | undefined, warn: Warn): ReleaseValues {
+  const files = (props.valuesFiles ?? []).map((path, index) => {
+    const prop = `valuesFiles[${index}]`;
+    return parseValuesFile(readUserFile(path, prop), `${prop} "${path}"`, warn);
+  });
+  const layers = applySet([...files, normalizeMap(props.values, "values")].reduce<ValueMap[]>(addLayer, []), props.set);
+  const sensitive = normalizeMap(props.sensitiveValues, "sensitiveValues");
+  const merged = flattenLayers([...layers, sensitive]);
+  if (!chart) return { layers, sensitive, merged };
+
+  const resolved = resolveChart(chart, merged);
+  const fixes = annotationFixes(resolved, merged);
+  if (Object.keys(fixes).length === 0) return { layers, sensitive, merged, resolved };
+  const fixed = mergeValues(fixes, merged);
+  return {
+    layers: [...addLayer([fixes], layers[0]), ...layers.slice(1)],
+    sensitive,
+    merged: fixed,
+    resolved: resolveChart(chart, fixed),
+  };
+}
+
+function applySet(start: ValueMap[], set: ValueProps["set"]): ValueMap[] {
+  const entries = Object.entries(set ?? {}).filter(([, value]) => value !== undefined);
+  let layers = start;
+  // Not every language keeps a map's order. Sorted, a path comes before the paths inside it.
+  for (const [name, raw] of entries.sort(([a], [b]) => compare(a, b))) {
+    const prop = showPath("set", [name]);
+    const path = parseSetPath(name, prop);
+    normalize(name, prop);
+    layers = setInLayers(layers, path, normalize(raw, prop), prop);
+  }
+  return layers;
+}
+
+function setInLayers(layers: ValueMap[], path: Path, value: Value, prop: string): ValueMap[] {
+  const keys = keysBeforeList(path);
+  const merged = flattenLayers(layers);
+  const throughToken = path.slice(1).some((_, index) => valueAt(merged, path.slice(0, index + 1)) instanceof Deferred);
+  if (throughToken && keys.length === path.length) {
+    return addLayer(layers, setAt(newMap(), path, value, prop) as ValueMap);
+  }
+  const replacement = valueAt(setAt(merged, path, value, prop), keys)!;
+  // What `set` replaces must also leave the lower layers, or the provider would merge it back in.
+  return layers.map((layer, index) => {
+    if (index === layers.length - 1) return setAt(layer, keys, replacement, prop) as ValueMap;
+    return valueAt(layer, keys) === undefined ? layer : (setAt(layer, keys, null, prop) as ValueMap);
+  });
+}

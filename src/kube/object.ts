@@ -1,0 +1,85 @@
+import { fail } from "../core/errors";
+import { Deferred, isMap, newMap, Value, ValueMap } from "../core/value";
+import { parseYaml } from "../core/yaml";
+import { normalize } from "../helm/values/normalize";
+import { hasTokens, maskTokens } from "../terraform/tokens";
+
+/** A Kubernetes object whose identity has been checked. Its name and namespace may be tokens. */
+export type KubeObject = ValueMap & { apiVersion: string; kind: string; metadata: ValueMap };
+
+/** What the server sets. An exported object has them, and a write that carries them fails or never settles. */
+const SERVER_METADATA: string[] = [
+  "creationTimestamp",
+  "generation",
+  "managedFields",
+  "resourceVersion",
+  "selfLink",
+  "uid",
+];
+
+/** What tools leave on an exported object. The first repeats the whole object, a Secret's data included. */
+const TOOL_ANNOTATION: RegExp =
+  /^(kubectl\.kubernetes\.io\/last-applied-configuration$|meta\.helm\.sh\/|cdktf-safe-helm\/)/;
+
+/** The objects in one document: itself, a `List`'s items, or none if it is empty. */
+export function objectsIn(document: Value, label: string): KubeObject[] {
+  if (document === null) return [];
+  if (Array.isArray(document)) return document.flatMap((item, index) => objectsIn(item, `${label}[${index}]`));
+  if (!isMap(document)) fail(`${label} is not a Kubernetes object`, "pass a map with apiVersion, kind and metadata");
+  if (String(document.kind).endsWith("List") && "items" in document) return objectsIn(document.items, `${label}.items`);
+  return [checkObject(document, label)];
+}
+
+/** The objects in a YAML or JSON file of one or more documents. */
+export function parseObjects(content: Buffer | string, label: string): KubeObject[] {
+  return parseYaml(content, label).flatMap((document, index) => {
+    const place = `${label} document ${index + 1}`;
+    return objectsIn(normalize(document ?? null, place, "file"), place);
+  });
+}
+
+function checkObject(object: ValueMap, label: string): KubeObject {
+  for (const field of ["apiVersion", "kind"]) {
+    const value = object[field];
+    if (typeof value !== "string" || value === "" || hasTokens(value)) {
+      fail(`${label} has no literal ${field}`, "give every object an apiVersion, a kind and a metadata.name");
+    }
+  }
+  const metadata = isMap(object.metadata) ? newMap(object.metadata) : newMap();
+  if (!metadata.name || !(typeof metadata.name === "string" || metadata.name instanceof Deferred)) {
+    fail(`${label} (${object.kind}) has no metadata.name`, "give it one, as a string");
+  }
+  for (const field of SERVER_METADATA) delete metadata[field];
+  if (isMap(metadata.annotations)) {
+    const kept = Object.entries(metadata.annotations).filter(([key]) => !TOOL_ANNOTATION.test(key));
+    if (kept.length > 0) metadata.annotations = newMap(Object.fromEntries(kept));
+    else delete metadata.annotations;
+  }
+  const copy = newMap(object, { metadata });
+  delete copy.status;
+  return copy as KubeObject;
+}
+
+export function groupOf(object: KubeObject): string {
+  return object.apiVersion.includes("/") ? object.apiVersion.split("/")[0] : "";
+}
+
+export function isSecret(object: KubeObject): boolean {
+  return object.apiVersion === "v1" && object.kind === "Secret";
+}
+
+export function isCrd(object: KubeObject): boolean {
+  return object.kind === "CustomResourceDefinition" && groupOf(object) === "apiextensions.k8s.io";
+}
+
+/** A name or namespace as text, with any token still in it. */
+export function textOf(value: Value | undefined): string {
+  return String((value instanceof Deferred ? value.token : value) ?? "");
+}
+
+/** Names an object within a set, as `Issuer.cert-manager.io apps/ca`. It stays the same across API versions. */
+export function identityOf(object: KubeObject): string {
+  const type = [object.kind, groupOf(object)].filter(Boolean).join(".");
+  const name = [object.metadata.namespace, object.metadata.name].map(textOf).filter(Boolean).join("/");
+  return `${type} ${maskTokens(name, "*")}`;
+}

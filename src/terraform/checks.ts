@@ -1,0 +1,17 @@
+import { Token } from "cdktf";
+import { fail } from "../core/errors";
+
+/** Checks an optional whole number. Tokens pass. */
+export function checkCount(value: number | undefined, prop: string, least: number): number | undefined {
+  if (value !== undefined && !Token.isUnresolved(value) && !(Number.isSafeInteger(value) && value >= least)) {
+    fail(`${prop} is ${value}`, `pass a whole number, ${least} or more`);
+  }
+  return value;
+}
+
+/** Checks an optional enum. Without types, a misspelt or token value would silently get the default. */
+export function checkChoice(value: string | undefined, prop: string, choices: Record<string, string>): void {
+  if (value !== undefined && !Object.values(choices).includes(value)) {
+    fail(`${prop} is not one of its choices`, `pass ${Object.keys(choices).join(" or ")}`);
+  }
+}
