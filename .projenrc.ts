@@ -102,10 +102,19 @@ const withControlPlane = (folder: string, setup: string) => ({
   globalTeardown: "<rootDir>/test/support/global-teardown.ts",
 });
 new JsonFile(project, "test/jest.e2e.json", { marker: false, obj: withControlPlane("e2e", "support") });
+new JsonFile(project, "test/jest.sweeps.json", {
+  marker: false,
+  obj: { ...withControlPlane("sweeps", "support"), testTimeout: 3_600_000 },
+});
 // Jest takes any name that ends in package.json for a manifest.
 new JsonFile(project, "test/jest.packaging.json", { marker: false, obj: withControlPlane("package", "package") });
 project.addTask("test:unit", { exec: "jest --config test/jest.unit.json", receiveArgs: true });
 project.addTask("test:e2e", { exec: "jest --config test/jest.e2e.json", receiveArgs: true });
+project.addTask("test:sweeps", {
+  description: "The long seeded runs, of which the other tests make a sample",
+  exec: "jest --config test/jest.sweeps.json --maxWorkers=2",
+  receiveArgs: true,
+});
 project.addTask("test:package", {
   description: "Install the package as users do, and deploy with it. Needs the npm and conda-forge registries",
   exec: "jest --config test/jest.packaging.json --maxWorkers=2",
