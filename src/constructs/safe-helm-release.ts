@@ -4,11 +4,12 @@ import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
 import { ContentChangePolicy, SafeHelmReleaseProps } from "./props/release";
-import { releaseConfig, ReleaseInputs } from "../delivery/release/config";
+import { chartDescription, releaseConfig, ReleaseInputs } from "../delivery/release/config";
 import { contentTrigger, withReplaceTriggers } from "../delivery/release/content-trigger";
 import { readInputs } from "../delivery/release/inputs";
 import { addMoved } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
+import { describeResource } from "../terraform/description";
 import { validateHelmProvider } from "../terraform/providers";
 
 /** A Helm release that notices chart edits, keeps the types of its values, and recovers from a failed apply. */
@@ -26,6 +27,7 @@ export class SafeHelmRelease extends Construct {
       return this._prepare(readInputs(this, props));
     });
     this.resource = within(this, () => new Release(this, "Default", releaseConfig(this, this.inputs)));
+    describeResource(this.resource, "release", chartDescription(this.inputs));
     within(this, () => addMoved(this.resource, props.movedFrom));
     orderAfter(this.resource);
     validateHelmProvider(this, props.helmProvider);

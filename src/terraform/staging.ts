@@ -4,9 +4,7 @@ import { ISynthesisSession, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { stackState, State } from "./state";
 import { fail } from "../core/errors";
-
-/** The library's folder within a stack's folder. */
-const FOLDER: string = "safe-helm";
+import { LIBRARY_FOLDER } from "../helm/stack-description";
 
 interface StagedFile {
   readonly content: () => Buffer;
@@ -26,7 +24,7 @@ export function stageFile(scope: IConstruct, name: string, content: () => Buffer
 }
 
 export function stagedPath(name: string): string {
-  return `./${FOLDER}/${name}`;
+  return `./${LIBRARY_FOLDER}/${name}`;
 }
 
 /** CDKTF's HCL writer mangles quotes and backslashes in expressions, which would change values without a word. */
@@ -39,7 +37,7 @@ export function refuseHclOutput(scope: IConstruct): void {
 function startStaging(stack: TerraformStack): Map<string, StagedFile> {
   const files = new Map<string, StagedFile>();
   const onSynthesize = (session: ISynthesisSession): void => {
-    const root = join(session.outdir, session.manifest.forStack(stack).workingDirectory, FOLDER);
+    const root = join(session.outdir, session.manifest.forStack(stack).workingDirectory, LIBRARY_FOLDER);
     rmSync(root, { recursive: true, force: true });
     for (const [name, file] of files) {
       const path = join(root, name);

@@ -1,7 +1,8 @@
 import type * as ManifestModule from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct } from "constructs";
-import { KubeObject, textOf } from "../../kube/object";
+import { isCrd, KubeObject, textOf } from "../../kube/object";
 import { addImport } from "../../terraform/blocks";
+import { describeResource } from "../../terraform/description";
 import { encodeTree } from "../../terraform/encode";
 
 /** The name under which the API server records the fields that these resources set. */
@@ -24,6 +25,7 @@ export function manifestResource(
     fieldManager: { name: FIELD_MANAGER, forceConflicts: true },
     ...settings,
   });
+  describeResource(resource, isCrd(object) ? "crd" : "objects");
   if (adopt) addImport(resource, importId(object));
   return resource;
 }

@@ -8,6 +8,7 @@ import { fail } from "../../core/errors";
 import { isMap, ValueMap } from "../../core/value";
 import { Chart } from "../../helm/chart/chart";
 import { PostRenderChain } from "../../helm/post-render/chain";
+import { ChartDescription } from "../../helm/stack-description";
 import { wholeIntegers } from "../../helm/values/integers";
 import { ReleaseValues } from "../../helm/values/release-values";
 import { toYaml } from "../../helm/values/serialize";
@@ -54,6 +55,11 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
   if (adopting) return { ...config, upgradeInstall: true };
   // A failed first install is not saved to state, and only `replace` lets the next apply use its name again.
   return { ...config, replace: chart instanceof Chart || neverDeployed(scope, props.name, inputs.namespace, config) };
+}
+
+export function chartDescription({ chart }: ReleaseInputs): ChartDescription {
+  const { name, version } = chart instanceof Chart ? chart.metadata : chart;
+  return { source: chart instanceof Chart ? "staged" : "provider", name, version };
 }
 
 function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"> & Partial<ReleaseConfig> {

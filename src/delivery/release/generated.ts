@@ -7,7 +7,9 @@ import { shortHash } from "../../core/hash";
 import { ValueMap } from "../../core/value";
 import { writeArchive } from "../../helm/chart/archive";
 import { digestOf, Files } from "../../helm/chart/chart";
+import { Role } from "../../helm/stack-description";
 import { toYaml } from "../../helm/values/serialize";
+import { describeResource } from "../../terraform/description";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
 import { lazyString } from "../../terraform/lazy";
 import { aliasOf, storageKindOf, validateHelmProvider } from "../../terraform/providers";
@@ -18,8 +20,8 @@ import { hasTokens, maskTokens } from "../../terraform/tokens";
 const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";
 
 export interface GeneratedRelease {
-  /** The folder of `assets/` that holds the chart. */
-  readonly chart: string;
+  /** The folder of `assets/` that holds the chart, which is named after the release's role. */
+  readonly chart: Role;
   /** Data files to add to it. */
   readonly files?: Files;
   /** Further templates of the library's. Unlike `files`, a change in them does not upgrade the release. */
@@ -85,6 +87,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
     // A failed atomic install deletes the objects that it adopted.
     atomic: false,
   });
+  describeResource(release, spec.chart, { source: "generated", name: `safe-helm-${spec.chart}`, version });
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   return release;

@@ -1,0 +1,49 @@
+import { TerraformDataSource, TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { addressOf } from "./dependencies";
+import { aliasOf } from "./providers";
+import { stageFile } from "./staging";
+import { stackState, State } from "./state";
+import { hasTokens } from "./tokens";
+import {
+  ChartDescription,
+  DESCRIPTION_FILE,
+  DESCRIPTION_VERSION,
+  ResourceDescription,
+  Role,
+  StackDescription,
+} from "../helm/stack-description";
+
+interface Made {
+  readonly resource: TerraformResource | TerraformDataSource;
+  readonly role: Role;
+  readonly chart?: ChartDescription;
+}
+
+const madeIn: State<Map<IConstruct, Made>> = stackState("described resources", (stack) => {
+  const made = new Map<IConstruct, Made>();
+  stageFile(stack, DESCRIPTION_FILE, () => Buffer.from(`${JSON.stringify(describeStack(stack, made), null, 2)}\n`));
+  return made;
+});
+
+/** Lists a resource in the file from which commands learn what the library made. */
+export function describeResource(resource: Made["resource"], role: Role, chart?: ChartDescription): void {
+  madeIn(resource).set(resource, { resource, role, chart });
+}
+
+/** It runs at synth: until then an address or a provider may change, and a resource may leave the tree. */
+function describeStack(stack: TerraformStack, made: ReadonlyMap<IConstruct, Made>): StackDescription {
+  const present = stack.node.findAll().flatMap((construct) => made.get(construct) ?? []);
+  const resources = Object.fromEntries(present.map((one) => [addressOf(one.resource), descriptionOf(one)]));
+  return { version: DESCRIPTION_VERSION, resources };
+}
+
+function descriptionOf({ resource, role, chart }: Made): ResourceDescription {
+  const literal = (text?: string): string | undefined => (text && !hasTokens(text) ? text : undefined);
+  return {
+    path: resource.node.path,
+    role,
+    chart: chart && { source: chart.source, name: literal(chart.name), version: literal(chart.version) },
+    provider: [resource.terraformResourceType.split("_")[0], aliasOf(resource.provider)].filter(Boolean).join("."),
+  };
+}
