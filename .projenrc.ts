@@ -90,10 +90,12 @@ const jest = {
   moduleNameMapper: { "^cdktf-safe-helm$": "<rootDir>/src/index.ts" },
   roots: ["<rootDir>/src", "<rootDir>/test"],
 };
-new JsonFile(project, "test/jest.unit.json", {
-  marker: false,
-  obj: { ...jest, testMatch: ["<rootDir>/test/unit/**/*.test.ts"], testTimeout: 60_000 },
-});
+for (const suite of ["unit", "templates"]) {
+  new JsonFile(project, `test/jest.${suite}.json`, {
+    marker: false,
+    obj: { ...jest, testMatch: [`<rootDir>/test/${suite}/**/*.test.ts`], testTimeout: 60_000 },
+  });
+}
 const withControlPlane = (folder: string, setup: string) => ({
   ...jest,
   testMatch: [`<rootDir>/test/${folder}/**/*.test.ts`],
@@ -109,6 +111,7 @@ new JsonFile(project, "test/jest.sweeps.json", {
 // Jest takes any name that ends in package.json for a manifest.
 new JsonFile(project, "test/jest.packaging.json", { marker: false, obj: withControlPlane("package", "package") });
 project.addTask("test:unit", { exec: "jest --config test/jest.unit.json", receiveArgs: true });
+project.addTask("test:templates", { exec: "jest --config test/jest.templates.json", receiveArgs: true });
 project.addTask("test:e2e", { exec: "jest --config test/jest.e2e.json", receiveArgs: true });
 project.addTask("test:sweeps", {
   description: "The long seeded runs, of which the other tests make a sample",

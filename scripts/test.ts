@@ -6,10 +6,10 @@ function jest(suite: string, ...args: string[]): boolean {
   return spawnSync(process.execPath, command, { cwd: ROOT, stdio: "inherit" }).status === 0;
 }
 
-function endToEnd(): boolean {
-  if (condaClient()) return jest("e2e", "--maxWorkers=2");
-  console.error(`\nThe end-to-end tests did not run. ${NO_CONDA}`);
+function withTools(): boolean {
+  if (condaClient()) return [jest("templates"), jest("e2e", "--maxWorkers=2")].every(Boolean);
+  console.error(`\nThe template and end-to-end tests did not run. ${NO_CONDA}`);
   return process.env.CI !== "true";
 }
 
-process.exitCode = [jest("unit"), endToEnd()].every(Boolean) ? 0 : 1;
+process.exitCode = [jest("unit"), withTools()].every(Boolean) ? 0 : 1;
