@@ -39,7 +39,16 @@ const project = new cdktf.ConstructLibraryCdktf({
   constructsVersion: "^10.4.2",
   peerDeps: PEERS,
   bin: { "cdktf-safe-helm": "lib/cli/main.js" },
-  bundledDeps: ["diff@^8", "fastest-levenshtein@^1", "js-yaml@^4", "re2js@^2", "semver@^7", "tar@^7"],
+  bundledDeps: [
+    "diff@^8",
+    "fastest-levenshtein@^1",
+    "js-yaml@^4",
+    "p-limit@^3",
+    "re2js@^2",
+    "semver@^7",
+    "tar@^7",
+    "zod@^3",
+  ],
   devDeps: ["@types/js-yaml@^4", "@types/semver@^7", "@types/node@^20", "fast-check@^4", "tsx@^4"],
 
   publishToPypi: { distName: "cdktf-safe-helm", module: "cdktf_safe_helm" },
