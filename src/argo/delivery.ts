@@ -1,12 +1,12 @@
 import { Leftovers } from "./leftovers";
 import { ArgoObjectOptions } from "./props/object";
 import { fieldsOf } from "./tree";
+import { checkChoice, checkCount } from "../core/checks";
 import { fail } from "../core/errors";
 import { Path, ValueMap } from "../core/value";
 import { Delivery, RemovalPolicy } from "../delivery/options";
-import { checkName, checkNamespace } from "../delivery/release/names";
+import { checkName, checkNamespace } from "../kube/names";
 import { KubeObject } from "../kube/object";
-import { checkChoice, checkCount } from "../terraform/checks";
 
 /** An Argo CD object, and all that a delivery needs to know about it. */
 export interface Deliverable {

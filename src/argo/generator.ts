@@ -6,8 +6,8 @@ import {
 } from "./props/generator";
 import { checkRepoUrl, fieldsOf, withOverrides } from "./tree";
 import { fail } from "../core/errors";
+import { normalize, normalizeMap } from "../core/normalize";
 import { ValueMap } from "../core/value";
-import { normalize, normalizeMap } from "../helm/values/normalize";
 
 /** Gives an ApplicationSet its parameter sets, one for each Application. */
 export class ArgoGenerator {

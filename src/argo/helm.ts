@@ -2,12 +2,12 @@ import { ArgoHelmOptions } from "./props/helm";
 import { fieldsOf } from "./tree";
 import { fail } from "../core/errors";
 import { compare } from "../core/hash";
+import { normalizeMap } from "../core/normalize";
+import { hasTokens, splitTokens } from "../core/tokens";
 import { Deferred, isMap, newMap, showPath, Value, ValueMap } from "../core/value";
-import { normalizeMap } from "../helm/values/normalize";
-import { toYaml } from "../helm/values/serialize";
 import { parseSetPath } from "../helm/values/set-path";
 import { expression } from "../terraform/expression";
-import { hasTokens, splitTokens } from "../terraform/tokens";
+import { toYaml } from "../terraform/serialize";
 
 const PLACEHOLDER: RegExp = /(\{\{.*?\}\})/s;
 

@@ -1,6 +1,5 @@
 import { sourcePaths } from "./application";
-import { isWithin } from "./ownership";
-import { Path, ValueMap, valueAt } from "../core/value";
+import { isWithin, Path, valueAt, ValueMap } from "../core/value";
 import { KubeObject } from "../kube/object";
 
 /**

@@ -1,11 +1,10 @@
-import { isWithin } from "./ownership";
 import { shortHash } from "../core/hash";
-import { Deferred, mapLeaves, newMap, Path, showPath, Value, valueAt } from "../core/value";
-import { toJson } from "../helm/values/serialize";
+import { maskTokens } from "../core/tokens";
+import { Deferred, isWithin, mapLeaves, newMap, Path, showPath, Value, valueAt } from "../core/value";
 import { setAt } from "../helm/values/set-path";
 import { KubeObject } from "../kube/object";
 import { expression } from "../terraform/expression";
-import { maskTokens } from "../terraform/tokens";
+import { toJson } from "../terraform/serialize";
 
 /**
  * The computed parts of an object that Argo CD's controllers write to; the provider already leaves out `status`.

@@ -27,10 +27,6 @@ export function pointerOf(path: Path): string {
   return `/${path.join("/")}`;
 }
 
-export function isWithin(path: Path, outer: Path): boolean {
-  return outer.every((step, index) => step === path[index]);
-}
-
 function parsePath(text: string, spec: ValueMap, prop: string): Path {
   if (!FIELD_PATH.test(text)) {
     fail(

@@ -2,8 +2,8 @@ import { IN_CLUSTER } from "./application";
 import { ArgoProjectProps } from "./props/project";
 import { isLiteral, withOverrides } from "./tree";
 import { fail } from "../core/errors";
+import { normalizeMap } from "../core/normalize";
 import { ValueMap } from "../core/value";
-import { normalizeMap } from "../helm/values/normalize";
 
 /** An AppProject's `spec`. Empty lists stay, since here they withdraw a permission. */
 export function projectSpec(props: ArgoProjectProps): ValueMap {

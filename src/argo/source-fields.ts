@@ -2,9 +2,9 @@ import { helmFields } from "./helm";
 import { ArgoGitOptions, ArgoHelmChartOptions } from "./props/source";
 import { checkRepoUrl, fieldsOf, isLiteral, mapsIn, requireText, withOverrides } from "./tree";
 import { fail } from "../core/errors";
+import { isWholeToken } from "../core/tokens";
 import { isMap, ValueMap, valueAt } from "../core/value";
 import { expression } from "../terraform/expression";
-import { isWholeToken } from "../terraform/tokens";
 
 const TOOLS: string[] = ["helm", "kustomize", "directory", "plugin"];
 

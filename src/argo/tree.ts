@@ -1,7 +1,7 @@
 import { fail } from "../core/errors";
+import { normalizeMap } from "../core/normalize";
+import { hasTokens } from "../core/tokens";
 import { Deferred, isMap, newMap, Value, ValueMap } from "../core/value";
-import { normalizeMap } from "../helm/values/normalize";
-import { hasTokens } from "../terraform/tokens";
 
 /** Fields that mean something even when they are empty. */
 const SWITCHES: string[] = ["automated", "managedNamespaceMetadata", "retry", "plugin", "array", "map"];

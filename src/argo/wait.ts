@@ -1,6 +1,5 @@
 import { sourcePaths } from "./application";
-import { isWithin } from "./ownership";
-import { Deferred, forEachLeaf, isUnknown, Path, showPath, ValueMap, valueAt } from "../core/value";
+import { Deferred, forEachLeaf, isUnknown, isWithin, Path, showPath, valueAt, ValueMap } from "../core/value";
 import { encodeText } from "../terraform/encode";
 import { expression } from "../terraform/expression";
 

@@ -7,12 +7,12 @@ import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/deliver
 import { controllerFields, withLiveValues, withOpenControllerFields } from "../argo/manifest";
 import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
+import { normalizeMap } from "../core/normalize";
 import { showPath } from "../core/value";
 import { objectsRelease } from "../delivery/objects/helm";
 import { manifestResource } from "../delivery/objects/manifest";
 import { RemovalPolicy } from "../delivery/options";
 import { generatedName } from "../delivery/release/names";
-import { normalizeMap } from "../helm/values/normalize";
 import { KubeObject } from "../kube/object";
 import { addressOf } from "../terraform/dependencies";
 import { encodeText } from "../terraform/encode";

@@ -1,5 +1,5 @@
 import { Construct } from "constructs";
-import { CommonOptions } from "./props/release";
+import { CommonOptions } from "../delivery/props/release";
 import { addDependencies } from "../terraform/dependencies";
 import { checkProvider } from "../terraform/providers";
 import { refuseHclOutput } from "../terraform/staging";

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
-import { CrdAwareReleaseProps } from "./props/crds";
 import { SafeHelmRelease } from "./safe-helm-release";
 import { separateCrds } from "../delivery/crds/release";
+import { CrdAwareReleaseProps } from "../delivery/props/crds";
 import { ReleaseInputs } from "../delivery/release/config";
 
 /** A `SafeHelmRelease` whose CRDs are upgraded first, checked for data loss, and never deleted by default. */

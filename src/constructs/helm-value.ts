@@ -1,3 +1,5 @@
+import { UNSET_MARK } from "../core/value";
+
 /** Values that not every language can write directly. */
 export class HelmValue {
   /**
@@ -7,5 +9,7 @@ export class HelmValue {
    */
   public static readonly UNSET: HelmValue = new HelmValue();
 
-  private constructor() {}
+  private constructor() {
+    Object.defineProperty(this, UNSET_MARK, { value: true });
+  }
 }

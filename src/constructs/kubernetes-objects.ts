@@ -4,11 +4,11 @@ import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
-import { Delivery } from "../delivery/options";
-import { KubernetesObjectsProps } from "./props/objects";
 import { readObjects } from "../delivery/objects/read";
 import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../delivery/objects/set";
-import { checkName, checkNamespace } from "../delivery/release/names";
+import { Delivery } from "../delivery/options";
+import { KubernetesObjectsProps } from "../delivery/props/objects";
+import { checkName, checkNamespace } from "../kube/names";
 import { isCrd } from "../kube/object";
 import { elementsOf } from "../terraform/dependencies";
 

@@ -3,7 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
-import { ContentChangePolicy, SafeHelmReleaseProps } from "./props/release";
+import { ContentChangePolicy, SafeHelmReleaseProps } from "../delivery/props/release";
 import { chartDescription, releaseConfig, ReleaseInputs } from "../delivery/release/config";
 import { contentTrigger, withReplaceTriggers } from "../delivery/release/content-trigger";
 import { readInputs } from "../delivery/release/inputs";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
+import { Files } from "./files";
 import { memo } from "./memo";
-import { Files } from "../helm/chart/chart";
 
 const ROOT: string = join(__dirname, "..", "..", "assets");
 const files: Map<string, Buffer> = new Map();

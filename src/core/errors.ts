@@ -1,5 +1,3 @@
-import { IConstruct } from "constructs";
-
 /** A fault in the user's input. Plain modules raise it; `within` adds the construct that it belongs to. */
 export class InputError extends Error {}
 
@@ -9,7 +7,7 @@ export function fail(problem: string, fix: string): never {
 }
 
 /** Runs a construct's work, so that every input error names that construct. */
-export function within<T>(scope: IConstruct, work: () => T): T {
+export function within<T>(scope: { readonly node: { readonly path: string } }, work: () => T): T {
   try {
     return work();
   } catch (error) {

@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { errorCode, fail } from "./errors";
-import { hasTokens } from "../terraform/tokens";
+import { hasTokens } from "./tokens";
+
+/** File contents by their path, which uses `/`. */
+export type Files = ReadonlyMap<string, Buffer>;
 
 /** Checks a prop that names a file or folder to read at synth. */
 export function checkPath(path: string, prop: string): void {

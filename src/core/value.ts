@@ -1,9 +1,12 @@
-import { hasTokens } from "../terraform/tokens";
+import { hasTokens } from "./tokens";
 
 /** A token that stands for a whole value. Only Terraform knows its type. */
 export class Deferred {
   constructor(readonly token: unknown) {}
 }
+
+/** Marks `HelmValue.UNSET`. The symbol is registered, so that every installed copy of the library knows it. */
+export const UNSET_MARK: symbol = Symbol.for("cdktf-safe-helm/HelmValue.UNSET");
 
 /** Checked data: JSON, exact 64-bit integers and tokens. A string may have tokens inside its text. */
 export type Value = null | boolean | number | bigint | string | Deferred | Value[] | ValueMap;
@@ -36,6 +39,11 @@ export function valueAt(root: Value | undefined, path: Path): Value | undefined 
     else value = isMap(value) && Object.hasOwn(value, step) ? value[step] : undefined;
   }
   return value;
+}
+
+/** Whether `path` is `outer`, or lies inside it. */
+export function isWithin(path: Path, outer: Path): boolean {
+  return outer.every((step, index) => step === path[index]);
 }
 
 /** A path up to its first list index. Helm replaces a list whole, so this is as deep as a merge reaches. */

@@ -1,8 +1,8 @@
+import { checkName } from "./names";
 import { KubeObject } from "./object";
 import { fail } from "../core/errors";
+import { formatJson } from "../core/serialize";
 import { isMap, newMap, ValueMap, valueAt } from "../core/value";
-import { checkName } from "../delivery/release/names";
-import { toJson } from "../helm/values/serialize";
 
 const API_VERSION: string = "apiextensions.k8s.io/v1";
 const HELM_ANNOTATION: RegExp = /^(meta\.)?helm\.sh\//;
@@ -49,7 +49,7 @@ export function toCrd(source: KubeObject, origin: string): Crd {
 }
 
 export function sameContent(a: Crd, b: Crd): boolean {
-  return a.object === b.object || toJson(a.object) === toJson(b.object);
+  return a.object === b.object || formatJson(a.object) === formatJson(b.object);
 }
 
 /** One of each name. A chart may ship a CRD twice, as long as both are the same. */
@@ -57,7 +57,7 @@ export function distinct(crds: readonly Crd[]): Crd[] {
   const byName = new Map<string, Crd>();
   for (const crd of crds) {
     const first = byName.get(crd.name) ?? crd;
-    if (first !== crd && toJson(first.object.spec) !== toJson(crd.object.spec)) {
+    if (first !== crd && formatJson(first.object.spec) !== formatJson(crd.object.spec)) {
       fail(`the CRD ${crd.name} differs between ${first.origin} and ${crd.origin}`, "turn one of them off");
     }
     byName.set(crd.name, first);

@@ -1,8 +1,8 @@
 import { fail } from "../core/errors";
+import { normalize } from "../core/normalize";
+import { hasTokens, maskTokens } from "../core/tokens";
 import { Deferred, isMap, newMap, Value, ValueMap } from "../core/value";
 import { parseYaml } from "../core/yaml";
-import { normalize } from "../helm/values/normalize";
-import { hasTokens, maskTokens } from "../terraform/tokens";
 
 /** A Kubernetes object whose identity has been checked. Its name and namespace may be tokens. */
 export type KubeObject = ValueMap & { apiVersion: string; kind: string; metadata: ValueMap };

@@ -4,7 +4,7 @@ import { addressOf } from "./dependencies";
 import { aliasOf } from "./providers";
 import { stageFile } from "./staging";
 import { stackState, State } from "./state";
-import { hasTokens } from "./tokens";
+import { hasTokens } from "../core/tokens";
 import {
   ChartDescription,
   DESCRIPTION_FILE,

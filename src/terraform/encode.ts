@@ -1,7 +1,7 @@
 import { IResolvable, IResolveContext } from "cdktf";
 import { escapeTemplate, expression, resolveToken, toTemplate } from "./expression";
 import { lazy, lazyString } from "./lazy";
-import { hasTokens } from "./tokens";
+import { hasTokens } from "../core/tokens";
 import { Deferred, isMap, newMap, Value } from "../core/value";
 
 /** A user's text as a resource's string attribute: `${...}` stays text, and tokens are interpolated. */

@@ -1,6 +1,6 @@
 import { IResolveContext } from "cdktf";
 import { lazyString } from "./lazy";
-import { splitTokens } from "./tokens";
+import { splitTokens } from "../core/tokens";
 import { Deferred, isMap, Value } from "../core/value";
 
 /** Writes a value as a Terraform expression, with its tokens resolved. */

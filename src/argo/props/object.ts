@@ -1,6 +1,6 @@
 import { TerraformProvider } from "cdktf";
-import { CommonOptions } from "../../constructs/props/release";
 import { Delivery, RemovalPolicy } from "../../delivery/options";
+import { CommonOptions } from "../../delivery/props/release";
 
 /** Labels and annotations. */
 export interface ArgoMetadata {

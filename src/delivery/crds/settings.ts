@@ -1,13 +1,13 @@
 import { TerraformProvider } from "cdktf";
 import { IConstruct } from "constructs";
-import { CrdOptions } from "../../constructs/props/crds";
-import { CommonOptions } from "../../constructs/props/release";
+import { checkChoice } from "../../core/checks";
 import { fail } from "../../core/errors";
-import { checkChoice } from "../../terraform/checks";
+import { hasTokens } from "../../core/tokens";
+import { checkNamespace } from "../../kube/names";
 import { aliasOf, checkProvider } from "../../terraform/providers";
-import { hasTokens } from "../../terraform/tokens";
 import { Delivery, RemovalPolicy } from "../options";
-import { checkNamespace } from "../release/names";
+import { CrdOptions } from "../props/crds";
+import { CommonOptions } from "../props/release";
 
 /** How one construct wants its CRDs delivered. */
 export interface CrdSettings {

@@ -4,11 +4,11 @@ import { Construct } from "constructs";
 import { fail } from "../../core/errors";
 import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../../core/value";
 import { releasesNeeded } from "../../helm/release-size";
-import { wholeIntegers } from "../../helm/values/integers";
 import { mergeValues } from "../../helm/values/merge";
-import { toJson } from "../../helm/values/serialize";
 import { identityOf, isSecret, KubeObject } from "../../kube/object";
+import { toJson } from "../../terraform/serialize";
 import { generatedRelease, ownerOf } from "../release/generated";
+import { wholeIntegers } from "../release/integers";
 
 const SECRET_FIELDS: string[] = ["data", "stringData"];
 

@@ -1,6 +1,6 @@
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
-import { normalize } from "../../helm/values/normalize";
+import { normalize } from "../../core/normalize";
 import { identityOf, KubeObject, objectsIn, parseObjects, textOf } from "../../kube/object";
 
 /** The objects of a set, from its files and then from code. Two for one identity would overwrite each other. */

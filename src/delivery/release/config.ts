@@ -1,19 +1,19 @@
 import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Construct } from "constructs";
+import { wholeIntegers } from "./integers";
 import { neverDeployed } from "./probe";
 import { ChartEdit, stageChart } from "./staged-chart";
-import { ProviderChartOptions } from "../../constructs/chart-source";
-import { ContentChangePolicy, SafeHelmReleaseProps } from "../../constructs/props/release";
+import { checkChoice, checkCount } from "../../core/checks";
 import { fail } from "../../core/errors";
 import { isMap, ValueMap } from "../../core/value";
 import { Chart } from "../../helm/chart/chart";
-import { PostRenderChain } from "../../helm/post-render/chain";
+import { ProviderChartOptions } from "../../helm/chart/source-options";
 import { ChartDescription } from "../../helm/stack-description";
-import { wholeIntegers } from "../../helm/values/integers";
 import { ReleaseValues } from "../../helm/values/release-values";
-import { toYaml } from "../../helm/values/serialize";
-import { checkChoice, checkCount } from "../../terraform/checks";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
+import { toYaml } from "../../terraform/serialize";
+import { PostRenderChain } from "../post-render/chain";
+import { ContentChangePolicy, SafeHelmReleaseProps } from "../props/release";
 
 const DEFAULT_MAX_HISTORY: number = 10;
 const MAX_LAYERS: number = 4;

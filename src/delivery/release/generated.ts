@@ -3,18 +3,19 @@ import { TerraformProvider, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { claimRelease } from "./names";
 import { assetFolder } from "../../core/assets";
+import { Files } from "../../core/files";
 import { shortHash } from "../../core/hash";
+import { hasTokens, maskTokens } from "../../core/tokens";
 import { ValueMap } from "../../core/value";
 import { writeArchive } from "../../helm/chart/archive";
-import { digestOf, Files } from "../../helm/chart/chart";
+import { digestOf } from "../../helm/chart/chart";
 import { Role } from "../../helm/stack-description";
-import { toYaml } from "../../helm/values/serialize";
 import { describeResource } from "../../terraform/description";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
 import { lazyString } from "../../terraform/lazy";
 import { aliasOf, storageKindOf, validateHelmProvider } from "../../terraform/providers";
+import { toYaml } from "../../terraform/serialize";
 import { stageFile } from "../../terraform/staging";
-import { hasTokens, maskTokens } from "../../terraform/tokens";
 
 /** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
 const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";

@@ -2,14 +2,15 @@ import { Annotations } from "cdktf";
 import { Construct } from "constructs";
 import { ReleaseInputs } from "./config";
 import { redeployComment } from "./generated";
-import { checkNamespace, checkReleaseName, claimRelease } from "./names";
-import { SafeHelmReleaseProps } from "../../constructs/props/release";
+import { checkReleaseName, claimRelease } from "./names";
 import { fail, Warn } from "../../core/errors";
 import { Chart } from "../../helm/chart/chart";
 import { fingerprint } from "../../helm/chart/fingerprint";
 import { checkValues } from "../../helm/checks/check-values";
-import { postRenderChain } from "../../helm/post-render/chain";
 import { releaseValues } from "../../helm/values/release-values";
+import { checkNamespace } from "../../kube/names";
+import { postRenderChain } from "../post-render/chain";
+import { SafeHelmReleaseProps } from "../props/release";
 
 /** Reports a warning against a construct, which `cdktf synth` prints. */
 export function warningsOf(scope: Construct): Warn {

@@ -1,9 +1,10 @@
 import { TerraformProvider } from "cdktf";
 import { IConstruct } from "constructs";
 import { asset } from "../../core/assets";
+import { Files } from "../../core/files";
 import { sha256 } from "../../core/hash";
 import { checkArchivable, writeArchive } from "../../helm/chart/archive";
-import { Chart, Files } from "../../helm/chart/chart";
+import { Chart } from "../../helm/chart/chart";
 import { lazyString } from "../../terraform/lazy";
 import { storageKindOf } from "../../terraform/providers";
 import { stageFile } from "../../terraform/staging";

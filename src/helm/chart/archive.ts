@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type * as Tar from "tar";
-import type { Files } from "./chart";
 import { chartTooBig, MAX_CHART_BYTES, sizeCheck, surviveBomRemoval, withoutBom } from "./limits";
 import { errorCode, fail } from "../../core/errors";
+import { Files } from "../../core/files";
 
 const BLOCK: number = 512;
 const GZIP_OS_BYTE: number = 9;

@@ -1,13 +1,11 @@
 import { readArchive } from "./archive";
 import { fail } from "../../core/errors";
+import { Files } from "../../core/files";
 import { compare, sha256 } from "../../core/hash";
 import { memo } from "../../core/memo";
 import { isMap, newMap, ValueMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 import { parseValuesFile } from "../values/files";
-
-/** File contents by their path, which uses `/`. */
-export type Files = ReadonlyMap<string, Buffer>;
 
 /** An entry of `dependencies` in Chart.yaml. */
 export interface Dependency {

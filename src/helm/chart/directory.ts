@@ -1,10 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Files } from "./chart";
 import { parseIgnore } from "./ignore";
 import { sizeCheck, withoutBom } from "./limits";
 import { fail } from "../../core/errors";
-import { cannotRead, readUserFile } from "../../core/files";
+import { cannotRead, Files, readUserFile } from "../../core/files";
 import { walk } from "../../core/walk";
 
 /** The files that Helm would load from a chart's folder. Only the top chart's .helmignore counts, as in Helm. */

@@ -1,6 +1,7 @@
-import { digestOf, fileDigest, Files } from "./chart";
+import { digestOf, fileDigest } from "./chart";
+import { Files } from "../../core/files";
 import { memo } from "../../core/memo";
-import { toJson } from "../values/serialize";
+import { formatJson } from "../../core/serialize";
 
 const MAX_LINES: number = 200;
 const listings: WeakMap<Files, string> = new WeakMap();
@@ -44,7 +45,7 @@ function childrenOf(folder: string, entries: Entry[]): Map<string, Entry[]> {
 }
 
 function line(path: string, entries: Entry[]): string {
-  const name = toJson(path).slice(1, -1);
+  const name = formatJson(path).slice(1, -1);
   if (path === entries[0][0]) return `# ${name} ${fileDigest(entries[0][1]).slice(0, 12)}\n`;
   return `# ${name}* (${entries.length} files) ${digestOf(entries).slice(0, 12)}\n`;
 }

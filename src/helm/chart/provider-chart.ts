@@ -1,7 +1,7 @@
+import { ProviderChartOptions } from "./source-options";
 import { isExactVersion } from "./versions";
-import type { ProviderChartOptions } from "../../constructs/chart-source";
 import { fail } from "../../core/errors";
-import { hasTokens } from "../../terraform/tokens";
+import { hasTokens } from "../../core/tokens";
 
 export function checkProviderChart(options: ProviderChartOptions): ProviderChartOptions {
   for (const field of ["url", "name", "version"] as const) {

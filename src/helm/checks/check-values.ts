@@ -1,17 +1,20 @@
+import { MistakePolicy } from "./mistake-policy";
 import { findMistakes } from "./mistakes";
 import { Finding } from "./outcome";
-import { startsWith } from "./paths";
 import { checkSchemas, SchemaReport } from "./schema-check";
-import { MistakePolicy, SafeHelmReleaseProps } from "../../constructs/props/release";
+import { checkChoice } from "../../core/checks";
 import { fail, Warn } from "../../core/errors";
 import { compare } from "../../core/hash";
-import { Path, showPath, valueAt } from "../../core/value";
-import { checkChoice } from "../../terraform/checks";
-import { maskTokens } from "../../terraform/tokens";
+import { maskTokens } from "../../core/tokens";
+import { isWithin, Path, showPath, valueAt } from "../../core/value";
 import { ReleaseValues } from "../values/release-values";
 import { parseSetPath } from "../values/set-path";
 
-export type CheckOptions = Pick<SafeHelmReleaseProps, "checkSchema" | "mistakePolicy" | "ignoreMistakes">;
+export interface CheckOptions {
+  readonly checkSchema?: boolean;
+  readonly mistakePolicy?: MistakePolicy;
+  readonly ignoreMistakes?: string[];
+}
 
 const NOT_CHECKED: SchemaReport = { faults: [], disputed: [], gaps: [] };
 
@@ -33,9 +36,9 @@ export function checkValues(values: ReleaseValues, options: CheckOptions, warn: 
   if (mistakePolicy === MistakePolicy.IGNORE) return;
 
   const isDisputed = ({ path }: Finding): boolean =>
-    report.disputed.some((one) => one.path.length === path.length && startsWith(path, one.path));
+    report.disputed.some((one) => one.path.length === path.length && isWithin(path, one.path));
   const mistakes = [...report.disputed, ...findMistakes(values.merged, resolved).filter((one) => !isDisputed(one))];
-  const reported = mistakes.filter(({ path }) => !ignored.some((prefix) => startsWith(path, prefix)));
+  const reported = mistakes.filter(({ path }) => !ignored.some((prefix) => isWithin(path, prefix)));
   if (mistakePolicy === MistakePolicy.STRICT && reported.length > 0) {
     refuse("the values have likely mistakes", "correct them, or list their paths in ignoreMistakes", reported, values);
   }

@@ -1,8 +1,8 @@
 import { Context } from "./dialect";
 import { all, fails, fault, Outcome, PASS, passes, undecided, under, UNSURE } from "./outcome";
 import { badPattern, canonical, checkSize } from "./scalars";
+import { hasTokens } from "../../core/tokens";
 import { Deferred, isMap, showPath, Value, ValueMap, valueAt } from "../../core/value";
-import { hasTokens } from "../../terraform/tokens";
 
 export function checkList(context: Context, rule: ValueMap, list: Value[]): Outcome {
   const hasPrefix = context.draft >= 2020 && Array.isArray(rule.prefixItems);

@@ -3,8 +3,8 @@ import { Finding } from "./outcome";
 import { declaredKeys, descend, Place, topPlace } from "./places";
 import { describeType } from "./scalars";
 import { Usage, usageOf } from "./usage";
+import { hasTokens } from "../../core/tokens";
 import { forEachLeaf, isMap, Path, showPath, Value, ValueMap } from "../../core/value";
-import { hasTokens } from "../../terraform/tokens";
 import { ResolvedChart } from "../chart/instances";
 
 /** Maps in which Kubernetes takes only strings. */

@@ -2,8 +2,8 @@ import { Context } from "./dialect";
 import { fitsFormat } from "./formats";
 import { all, demand, fault, gap, Outcome, PASS, UNSURE } from "./outcome";
 import { compare } from "../../core/hash";
+import { hasTokens } from "../../core/tokens";
 import { isMap, isUnknown, Value, ValueMap } from "../../core/value";
-import { hasTokens } from "../../terraform/tokens";
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   array: "a list",

@@ -1,9 +1,8 @@
 import { closest } from "./closest";
 import { Fault, Finding } from "./outcome";
-import { startsWith } from "./paths";
 import { SCHEMA_FILE, schemaOf } from "./schema";
 import { validate } from "./validator";
-import { Deferred, isMap, showPath, Value, valueAt } from "../../core/value";
+import { Deferred, isMap, isWithin, showPath, Value, valueAt } from "../../core/value";
 import { ChartInstance, ResolvedChart } from "../chart/instances";
 import { setAt } from "../values/set-path";
 
@@ -34,7 +33,7 @@ function checkInstance(instance: ChartInstance, resolved: ResolvedChart): Partia
     return { gaps: [{ path: instance.path, text }] };
   }
   const switched = resolved.instances
-    .filter((one) => one.undecidedBy !== instance.undecidedBy && startsWith(one.path, instance.path))
+    .filter((one) => one.undecidedBy !== instance.undecidedBy && isWithin(one.path, instance.path))
     .map((one) => one.path.slice(instance.path.length));
   const own = valueAt(resolved.values, instance.path);
   if (!isMap(own)) return {};
@@ -44,7 +43,7 @@ function checkInstance(instance: ChartInstance, resolved: ResolvedChart): Partia
     own,
   );
   const mayBeAbsent = ({ path }: Finding): boolean =>
-    switched.some((one) => one.length === path.length && startsWith(path, one));
+    switched.some((one) => one.length === path.length && isWithin(path, one));
   const place = (findings: readonly Fault[], note: string = ""): Finding[] =>
     findings
       .filter((finding) => !mayBeAbsent(finding))

@@ -4,8 +4,8 @@ import { all, fails, fault, gap, Outcome, PASS, passes, undecided, UNSURE } from
 import { checkChoices, checkNumber, checkString, checkType, wrongType } from "./scalars";
 import { Schema } from "./schema";
 import { memo } from "../../core/memo";
+import { hasTokens } from "../../core/tokens";
 import { isMap, isUnknown, Value, ValueMap } from "../../core/value";
-import { hasTokens } from "../../terraform/tokens";
 
 const validators: Record<Generation, WeakMap<Schema, Validator>> = { earlier: new WeakMap(), later: new WeakMap() };
 

@@ -1,15 +1,26 @@
 import { crdsFolder } from "./folder";
 import { renderCrds } from "./render";
+import { TemplatedCrds } from "./templated-crds";
 import { crdTemplates, Template } from "./templates";
-import { CrdAwareReleaseProps, TemplatedCrds } from "../../constructs/props/crds";
 import { fail, Warn } from "../../core/errors";
 import { sha256 } from "../../core/hash";
+import { normalize } from "../../core/normalize";
+import { hasTokens, holdsCollectionToken } from "../../core/tokens";
 import { Crd, distinct, toCrd } from "../../kube/crd";
 import { isCrd, KubeObject, objectsIn } from "../../kube/object";
-import { hasTokens, holdsCollectionToken } from "../../terraform/tokens";
 import { Chart } from "../chart/chart";
-import { normalize } from "../values/normalize";
 import { ReleaseValues } from "../values/release-values";
+
+/** The props of a release that decide which CRDs it has. */
+export interface CrdSearch {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly templatedCrds?: TemplatedCrds;
+  readonly excludeCrds?: string[];
+  readonly importCrds?: string[];
+  readonly kubeVersion?: string;
+  readonly apiVersions?: string[];
+}
 
 export interface ChartCrds {
   /** The CRDs to deliver outside the release. */
@@ -23,7 +34,7 @@ export interface ChartCrds {
 }
 
 /** Finds what Helm would install as CRDs for a release. */
-export function findCrds(chart: Chart, values: ReleaseValues, props: CrdAwareReleaseProps, warn: Warn): ChartCrds {
+export function findCrds(chart: Chart, values: ReleaseValues, props: CrdSearch, warn: Warn): ChartCrds {
   for (const prop of ["excludeCrds", "importCrds", "apiVersions", "kubeVersion"] as const) {
     if (holdsCollectionToken(String(props[prop])) || hasTokens(String(props[prop]))) {
       fail(`${prop} holds a token, but CRDs are chosen at synth`, "pass literal text");

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { isRendered, mutatingTemplates, Template, templatesOf } from "./templates";
 import { addPartials, editFiles, wrapTemplate } from "./wrap";
 import { run, RunResult } from "../../core/process";
+import { formatJson, formatYaml } from "../../core/serialize";
 import { ValueMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 import { writeArchive } from "../chart/archive";
 import { Chart } from "../chart/chart";
-import { toJson, toYaml } from "../values/serialize";
 
 const ACTION: RegExp = /\{\{.*?\}\}/gs;
 const CALL: RegExp = /"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])(fail|required|lookup)\b/g;
@@ -65,7 +65,7 @@ function reduce(chart: Chart, active: ReadonlySet<Template>, populated: boolean)
     if (original !== chart) return;
     addPartials(files, "each-crd", "extract");
     const { kubeVersion, ...metadata } = parseYaml(files.get("Chart.yaml")!, chart.label)[0] as ValueMap;
-    if (kubeVersion) files.set("Chart.yaml", Buffer.from(toJson(metadata)));
+    if (kubeVersion) files.set("Chart.yaml", Buffer.from(formatJson(metadata)));
   });
 }
 
@@ -82,7 +82,7 @@ function helmTemplate(chart: Chart, scenario: Scenario): RunResult {
     ];
     return run("helm", args, {
       neededFor: "to render the chart's templated CRDs (TemplatedCrds.IN_RELEASE does without it)",
-      input: toYaml(scenario.values),
+      input: formatYaml(scenario.values),
       env: { KUBECONFIG: join(folder, "none"), HELM_DEBUG: undefined },
     });
   } finally {

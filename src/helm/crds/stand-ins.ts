@@ -1,5 +1,5 @@
+import { maskTokens } from "../../core/tokens";
 import { Deferred, isMap, isUnknown, mapLeaves, Path, Value, ValueMap, valueAt } from "../../core/value";
-import { maskTokens } from "../../terraform/tokens";
 
 /** Two different values that read as true, and one that reads as false. */
 export type StandIn = "first" | "second" | "empty";

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { filesReadBy, Template, templatesOf } from "./templates";
 import { asset, assetFolder } from "../../core/assets";
+import { formatJson } from "../../core/serialize";
 import { ValueMap } from "../../core/value";
 import { Chart } from "../chart/chart";
-import { toJson } from "../values/serialize";
 
 /** Changes the files of a chart and of each of its subcharts. */
 export function editFiles(chart: Chart, edit: (files: Map<string, Buffer>, original: Chart) => void): Chart {
@@ -46,7 +46,7 @@ export function wrapChart(chart: Chart, templates: readonly Template[], settings
     for (const [path, content] of assetFolder("common")) files.set(`templates/${path}`, content);
     for (const [path, content] of guardTemplates()) files.set(path, content);
     files.set("templates/!safe-helm-final-checks.yaml", asset("crd-wrapper/final-checks.yaml"));
-    const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(toJson(settings))} }}{{ end }}`;
+    const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(formatJson(settings))} }}{{ end }}`;
     files.set("templates/_safe-helm-crd-settings.tpl", Buffer.from(define));
   });
 }

@@ -1,8 +1,8 @@
 import { checkFields, checkList, checkTexts } from "./fields";
 import { fail } from "../../core/errors";
+import { normalize } from "../../core/normalize";
 import { Deferred, forEachLeaf, isMap, isUnknown, showPath, Value, ValueMap, valueAt } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
-import { normalize } from "../values/normalize";
 
 const TARGET_FIELDS: string[] = ["kind", "name", "namespace", "group", "labelSelector", "annotationSelector"];
 /** The field that each JSON patch operation needs beside its path. */

@@ -1,57 +1,24 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { IConstruct } from "constructs";
-import { Step } from "./step";
 import { fail } from "../../core/errors";
-import { cannotRead, checkPath, readUserFile } from "../../core/files";
+import { cannotRead, Files, readUserFile } from "../../core/files";
 import { compare, shortHash } from "../../core/hash";
+import { normalize } from "../../core/normalize";
 import { Deferred, Value } from "../../core/value";
 import { walk } from "../../core/walk";
-import { stagedPath, stageFile } from "../../terraform/staging";
-import { AppCache, appCache } from "../../terraform/state";
-import { digestOf, Files } from "../chart/chart";
-import { normalize } from "../values/normalize";
+import { digestOf } from "../chart/chart";
 
 const MAX_ARGUMENT_BYTES: number = 128 * 1024;
 
-interface Bundle {
+/** A post-renderer's script and the files that it reads, by their paths from one folder. */
+export interface ProgramFiles {
   readonly files: Files;
   readonly executables: string[];
   readonly program: string;
   readonly name: string;
 }
 
-const bundles: AppCache<Bundle> = appCache();
-
-/** The step for a script, or for a program on PATH. */
-export function executableStep(
-  scope: IConstruct,
-  prop: string,
-  program: string,
-  args: readonly string[],
-  paths: readonly string[],
-): Step {
-  checkPath(program, prop);
-  if (!Array.isArray(paths)) fail(`${prop}.files is not a list`, "pass [path]");
-  paths.forEach((path, index) => checkPath(path, `${prop}.files[${index}]`));
-  const bundle = bundles(scope, JSON.stringify([program, paths]), () => readBundle(program, paths, prop));
-  for (const [path, content] of bundle.files) {
-    stageFile(scope, `${bundle.name}/${path}`, () => content, bundle.executables.includes(path));
-  }
-  const staged = { folder: stagedPath(bundle.name), executables: bundle.executables };
-  return {
-    files: bundle.files,
-    instructions: {
-      type: "executable",
-      label: bundle.program,
-      program: bundle.program,
-      args: checkArguments(args, `${prop}.args`),
-      ...(bundle.files.size > 0 ? staged : {}),
-    },
-  };
-}
-
-function checkArguments(args: readonly string[], prop: string): Value {
+export function checkArguments(args: readonly string[], prop: string): Value {
   // Leaving out an undefined argument would shift the others.
   const checked = normalize(Array.isArray(args) ? args.map((arg) => arg ?? null) : args, prop);
   if (checked instanceof Deferred && typeof args === "object") return checked;
@@ -70,7 +37,7 @@ function checkArguments(args: readonly string[], prop: string): Value {
   return checked;
 }
 
-function readBundle(program: string, paths: readonly string[], prop: string): Bundle {
+export function readProgramFiles(program: string, paths: readonly string[], prop: string): ProgramFiles {
   const isScript = /[\\/]/.test(program) || (existsSync(program) && statSync(program).isFile());
   if (!existsSync(program) && /^[^\\/]*\s/.test(program)) {
     fail(`${prop} "${program}" is run through no shell`, "pass the program alone, and its arguments in args");

@@ -1,23 +1,17 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { IConstruct } from "constructs";
 import { checkPatch } from "./check-patch";
 import { checkFields, checkList, checkTexts } from "./fields";
 import { ManifestPatch, PatchOptions } from "./patch";
-import { Step } from "./step";
 import { fail } from "../../core/errors";
+import { normalize } from "../../core/normalize";
 import { Deferred, isUnknown, Value, ValueMap, valueAt } from "../../core/value";
-import { stageFile } from "../../terraform/staging";
-import { normalize } from "../values/normalize";
 
-/** The step that hands patches to Kustomize. */
-export function patchesStep(
-  scope: IConstruct,
+/** Checks patches and their options, and returns what the post-renderer is told. */
+export function patchInstructions(
   prop: string,
   namespace: string,
   patches: readonly ManifestPatch[],
   options: PatchOptions,
-): Step {
+): ValueMap {
   const checked = checkList(normalize(patches, `${prop}.patches`), `${prop}.patches`, checkPatch);
   const given = checkFields(normalize(options, prop), prop, ["commonLabels", "commonAnnotations", "images"]);
   const instructions: ValueMap = {
@@ -33,10 +27,7 @@ export function patchesStep(
   if (checked.some((patch) => valueAt(patch, ["target", "namespace"]) !== undefined)) {
     instructions.namespace = normalize(namespace, "namespace");
   }
-  stageFile(scope, "post-render/js-yaml.cjs", () =>
-    readFileSync(join(dirname(require.resolve("js-yaml/package.json")), "dist", "js-yaml.min.js")),
-  );
-  return { instructions, files: new Map() };
+  return instructions;
 }
 
 function checkPairs(pairs: Value, prop: string): Value {

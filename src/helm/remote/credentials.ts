@@ -1,5 +1,5 @@
-import type { RepositoryAccess } from "../../constructs/chart-source";
 import { fail } from "../../core/errors";
+import { RepositoryAccess } from "../chart/source-options";
 
 export interface Credentials {
   readonly username: string;

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { helmRepositories } from "./helm-repositories";
 import { ChartRequest, checkAccess, checkLiteral, checkVersion, parseUrl } from "./request";
-import type { DependencyRepository } from "../../constructs/chart-source";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
 import { isMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 import { Chart, Dependency } from "../chart/chart";
+import { DependencyRepository } from "../chart/source-options";
 import { satisfies } from "../chart/versions";
 
 const ALIAS: RegExp = /^(?:@|alias:)(.+)/;

@@ -1,7 +1,7 @@
-import type { OciChartOptions, RepositoryAccess, RepositoryChartOptions } from "../../constructs/chart-source";
 import { fail } from "../../core/errors";
 import { checkPath } from "../../core/files";
-import { hasTokens } from "../../terraform/tokens";
+import { hasTokens } from "../../core/tokens";
+import { OciChartOptions, RepositoryAccess, RepositoryChartOptions } from "../chart/source-options";
 import { isVersionOrRange } from "../chart/versions";
 
 /** A chart's identity in the lock file. It holds no secret. */

@@ -1,5 +1,5 @@
-import { normalizeMap } from "./normalize";
 import { fail, Warn } from "../../core/errors";
+import { normalizeMap } from "../../core/normalize";
 import { isMap, ValueMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 

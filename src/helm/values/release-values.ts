@@ -1,11 +1,11 @@
 import { annotationFixes } from "./annotations";
 import { parseValuesFile } from "./files";
 import { addLayer, flattenLayers, mergeValues } from "./merge";
-import { normalize, normalizeMap } from "./normalize";
 import { parseSetPath, setAt } from "./set-path";
 import { Warn } from "../../core/errors";
 import { readUserFile } from "../../core/files";
 import { compare } from "../../core/hash";
+import { normalize, normalizeMap } from "../../core/normalize";
 import { Deferred, keysBeforeList, newMap, Path, showPath, Value, valueAt, ValueMap } from "../../core/value";
 import { Chart } from "../chart/chart";
 import { resolveChart, ResolvedChart } from "../chart/instances";

@@ -1,6 +1,6 @@
 import { fail } from "../../core/errors";
+import { hasTokens } from "../../core/tokens";
 import { Deferred, isMap, newMap, Path, Value } from "../../core/value";
-import { hasTokens } from "../../terraform/tokens";
 
 /** Helm's limits for `--set`. */
 export const MAX_SET_INDEX: number = 65536;

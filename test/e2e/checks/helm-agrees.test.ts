@@ -11,8 +11,8 @@ import { installTools, isolatedEnv, pinnedTools, Tools } from "../../../testbed/
 import { chartYaml, echoChart, echoed } from "../../support/charts";
 import { tempFolder, under } from "../../support/files";
 import { Project } from "../../support/project";
-import { anySchema, anyValue, DRAFTS } from "../../unit/checks/arbitraries";
-import { withSchema } from "../../unit/checks/support";
+import { anySchema, anyValue, DRAFTS } from "../../unit/helm/checks/arbitraries";
+import { withSchema } from "../../unit/helm/checks/support";
 
 type Case = [schema: object, v: unknown];
 

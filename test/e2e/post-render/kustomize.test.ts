@@ -4,7 +4,7 @@ import { PostRenderer } from "../../../src";
 import { parseYaml } from "../../../src/core/yaml";
 import { ManifestPatch, PatchOptions } from "../../../src/helm/post-render/patch";
 import { pinnedTools } from "../../../testbed/tools";
-import { runChain } from "../../unit/post-render/run-chain";
+import { runChain } from "../../support/run-chain";
 
 const MANIFESTS = documents(
   { apiVersion: "v1", kind: "Secret", metadata: { name: "z", namespace: "default" }, stringData: { p: "hunter2" } },

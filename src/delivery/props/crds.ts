@@ -1,0 +1,80 @@
+import { TerraformProvider } from "cdktf";
+import { SafeHelmReleaseProps } from "./release";
+import { TemplatedCrds } from "../../helm/crds/templated-crds";
+import { Delivery, RemovalPolicy } from "../options";
+
+/** Props of the constructs that manage CRDs. */
+export interface CrdOptions {
+  /**
+   * What happens to a CRD when it leaves the stack. Deleting a CRD deletes every object of its kind.
+   *
+   * @default RemovalPolicy.RETAIN
+   */
+  readonly crdRemovalPolicy?: RemovalPolicy;
+
+  /**
+   * The existing namespace in which Helm records each CRD's release.
+   *
+   * @default "default"
+   */
+  readonly crdNamespace?: string;
+
+  /**
+   * Findings of the data-loss guard to accept, each as its message gives it: `widgets.example.com:spec.size`.
+   *
+   * @default - an apply that would lose data stops
+   */
+  readonly allowDataLoss?: string[];
+
+  /**
+   * The `KubernetesProvider` for `Delivery.MANIFEST`, where the stack has several.
+   *
+   * @default - the stack's Kubernetes provider that has no alias
+   */
+  readonly kubernetesProvider?: TerraformProvider;
+}
+
+/** Props for `CrdAwareRelease`. */
+export interface CrdAwareReleaseProps extends SafeHelmReleaseProps, CrdOptions {
+  /**
+   * How each CRD reaches the cluster. `Delivery.MANIFEST` has no data-loss guard, and deletes a CRD that leaves the stack.
+   *
+   * @default Delivery.HELM
+   */
+  readonly crdDelivery?: Delivery;
+
+  /**
+   * Where the CRDs in the chart's `templates/` go.
+   *
+   * @default TemplatedCrds.SEPARATE
+   */
+  readonly templatedCrds?: TemplatedCrds;
+
+  /**
+   * Names of CRDs that the chart ships and something else manages.
+   *
+   * @default - none
+   */
+  readonly excludeCrds?: string[];
+
+  /**
+   * Names of existing CRDs to import under `Delivery.MANIFEST`, or `["*"]` for all. `Delivery.HELM` adopts by itself.
+   *
+   * @default - none
+   */
+  readonly importCrds?: string[];
+
+  /**
+   * The cluster's version, such as `1.34.0`, for rendering templated CRDs that depend on it.
+   *
+   * @default - they must not depend on it
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * The cluster's APIs beyond the built-in ones, such as `cert-manager.io/v1`, for rendering templated CRDs that ask.
+   *
+   * @default - they must not depend on them
+   */
+  readonly apiVersions?: string[];
+}

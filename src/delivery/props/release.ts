@@ -1,0 +1,220 @@
+import { TerraformProvider, TerraformResourceLifecycle } from "cdktf";
+import { IConstruct } from "constructs";
+import { MistakePolicy } from "../../helm/checks/mistake-policy";
+import { ChartSource } from "../chart-source";
+import { PostRenderer } from "../post-renderer";
+
+/** What happens to a release when its chart or a post-renderer's files change. */
+export enum ContentChangePolicy {
+  /** Upgrade it in place. */
+  UPGRADE = "UPGRADE",
+
+  /** Uninstall it, which deletes its objects, and install it again. For immutable objects; needs a `NullProvider`. */
+  REINSTALL = "REINSTALL",
+}
+
+/** Props that every construct of this library takes. */
+export interface CommonOptions {
+  /**
+   * Resources, modules or whole constructs to apply first and destroy last, in this stack or another.
+   *
+   * @default - none
+   */
+  readonly dependsOn?: IConstruct[];
+
+  /**
+   * The `HelmProvider` for the cluster, where the stack has several.
+   *
+   * @default - the stack's Helm provider that has no alias
+   */
+  readonly helmProvider?: TerraformProvider;
+
+  /**
+   * The Terraform address that the main resource had before, such as `helm_release.old`.
+   *
+   * Not needed when this construct replaces a plain resource that had the same id.
+   *
+   * @default - the address has not changed
+   */
+  readonly movedFrom?: string;
+
+  /**
+   * Any text. Changing it upgrades the construct's Helm releases, which restores what was changed or deleted by hand.
+   *
+   * @default - releases are upgraded only when their inputs change
+   */
+  readonly redeployKey?: string;
+}
+
+/** Props for `SafeHelmRelease`. */
+export interface SafeHelmReleaseProps extends CommonOptions {
+  /** The release's name. Changing it uninstalls the old release. */
+  readonly name: string;
+
+  /**
+   * The release's namespace. Changing it uninstalls the old release.
+   *
+   * @default "default"
+   */
+  readonly namespace?: string;
+
+  /** Where the chart comes from. */
+  readonly chart: ChartSource;
+
+  /**
+   * YAML or JSON files of values. A later file wins.
+   *
+   * @default - none
+   */
+  readonly valuesFiles?: string[];
+
+  /**
+   * Values, which win over `valuesFiles`. Each keeps its type, and null (`HelmValue.UNSET`) removes a default.
+   *
+   * @default - none
+   */
+  readonly values?: { [key: string]: any };
+
+  /**
+   * Values by Helm's `--set` path, such as `servers[0].port`. They win over `values`, and each keeps its type.
+   *
+   * @default - none
+   */
+  readonly set?: { [path: string]: any };
+
+  /**
+   * Values that no plan or apply prints. They win over all others.
+   *
+   * @default - none
+   */
+  readonly sensitiveValues?: { [key: string]: any };
+
+  /**
+   * Check the values at synth against the `values.schema.json` of the chart and its enabled subcharts.
+   *
+   * Helm checks them again at apply, whatever this says.
+   *
+   * @default - true, unless the chart comes from `ChartSource.fromProvider`
+   */
+  readonly checkSchema?: boolean;
+
+  /**
+   * What to do about likely mistakes, such as a mistyped key or a number among annotations.
+   *
+   * @default MistakePolicy.WARN
+   */
+  readonly mistakePolicy?: MistakePolicy;
+
+  /**
+   * Paths, written as for `set`, at and below which nothing counts as a likely mistake.
+   *
+   * @default - none
+   */
+  readonly ignoreMistakes?: string[];
+
+  /**
+   * Steps that change the rendered manifests, in order.
+   *
+   * @default - none
+   */
+  readonly postRenderers?: PostRenderer[];
+
+  /**
+   * Take over a release of this name that is not in the Terraform state, as an upgrade.
+   *
+   * @default false
+   */
+  readonly adoptExisting?: boolean;
+
+  /**
+   * What to do when the chart or a post-renderer's files change.
+   *
+   * @default ContentChangePolicy.UPGRADE
+   */
+  readonly contentChangePolicy?: ContentChangePolicy;
+
+  /**
+   * Wait until the release's objects are ready, and on destroy until they are gone.
+   *
+   * @default true
+   */
+  readonly wait?: boolean;
+
+  /**
+   * Also wait until its Jobs have finished.
+   *
+   * @default false
+   */
+  readonly waitForJobs?: boolean;
+
+  /**
+   * How many seconds Helm waits for objects, and for each hook.
+   *
+   * @default 300
+   */
+  readonly timeout?: number;
+
+  /**
+   * Roll back a failed upgrade, and uninstall a failed first install.
+   *
+   * @default false
+   */
+  readonly atomic?: boolean;
+
+  /**
+   * Delete the objects that a failed upgrade created.
+   *
+   * @default false
+   */
+  readonly cleanupOnFail?: boolean;
+
+  /**
+   * How many revisions Helm keeps; 0 keeps all.
+   *
+   * @default 10
+   */
+  readonly maxHistory?: number;
+
+  /**
+   * Create the namespace if it is missing. It is never deleted.
+   *
+   * @default false
+   */
+  readonly createNamespace?: boolean;
+
+  /**
+   * A note for `helm history`.
+   *
+   * @default - Helm's own
+   */
+  readonly description?: string;
+
+  /**
+   * Replace each object on upgrade instead of patching it. This undoes hand edits to custom resources, and also drops
+   * what controllers added to the objects, finalizers included.
+   *
+   * @default false
+   */
+  readonly forceUpdate?: boolean;
+
+  /**
+   * Skip the chart's hooks.
+   *
+   * @default false
+   */
+  readonly disableHooks?: boolean;
+
+  /**
+   * Skip checking the manifests against the cluster's OpenAPI schema.
+   *
+   * @default false
+   */
+  readonly disableOpenapiValidation?: boolean;
+
+  /**
+   * Terraform's lifecycle settings for the release, such as `preventDestroy`.
+   *
+   * @default - none
+   */
+  readonly lifecycle?: TerraformResourceLifecycle;
+}

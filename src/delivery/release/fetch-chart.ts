@@ -1,0 +1,24 @@
+import { TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { within } from "../../core/errors";
+import { Chart } from "../../helm/chart/chart";
+import { ChartRequest } from "../../helm/remote/request";
+import { ChartResolver } from "../../helm/remote/resolver";
+import { readSettings } from "../../helm/remote/settings";
+import { atSynthesis } from "../../terraform/staging";
+import { appState, State } from "../../terraform/state";
+
+const resolverOf: State<ChartResolver> = appState("chart resolver", startResolver);
+
+/** A remote chart. All stacks of an app share one resolver, so that they agree and nothing is fetched twice. */
+export function fetchChart(scope: IConstruct, request: ChartRequest): Chart {
+  return resolverOf(scope).chart(request);
+}
+
+function startResolver(scope: IConstruct): ChartResolver {
+  const resolver = new ChartResolver(readSettings(scope.node.tryGetContext("cdktfJsonPath")));
+  const stack = TerraformStack.of(scope);
+  // Every stack has been built by the time that the first is written.
+  atSynthesis(new Construct(stack, "SafeHelmLock"), () => within(stack, () => resolver.finish()));
+  return resolver;
+}

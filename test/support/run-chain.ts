@@ -1,0 +1,28 @@
+import { echoChart } from "./charts";
+import { FileTree, under } from "./files";
+import { synth, Synthesized } from "./synth";
+import { ChartSource, PostRenderer, SafeHelmRelease } from "../../src";
+import { ExecResult, tryExec } from "../../testbed/exec";
+
+/** A stack with one release, in the namespace `apps`, that has these post-renderers. */
+export function synthChain(postRenderers: PostRenderer[], files: FileTree = {}): Synthesized {
+  return synth({ ...under("chart", echoChart()), ...files }, (stack) => {
+    const chart = ChartSource.fromDirectory("chart");
+    new SafeHelmRelease(stack, "web", { name: "web", namespace: "apps", chart, postRenderers });
+  });
+}
+
+export function argumentsOf({ json }: Synthesized): string[] {
+  return json.resource.helm_release.web.postrender.args;
+}
+
+/** Runs a chain that has no tokens, as Helm would. */
+export function runChain(
+  postRenderers: PostRenderer[],
+  input: string,
+  options: { files?: FileTree; env?: NodeJS.ProcessEnv } = {},
+): Promise<ExecResult> {
+  const stack = synthChain(postRenderers, options.files);
+  const env = { PATH: process.env.PATH, ...options.env };
+  return tryExec(process.execPath, argumentsOf(stack), { cwd: stack.folder, env, input });
+}
