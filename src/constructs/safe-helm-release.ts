@@ -9,6 +9,7 @@ import { contentTrigger, withReplaceTriggers } from "../delivery/release/content
 import { readInputs } from "../delivery/release/inputs";
 import { addMoved } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
+import { keepLifecycle } from "../terraform/lifecycle";
 import { describeResource } from "../terraform/description";
 import { validateHelmProvider } from "../terraform/providers";
 
@@ -33,6 +34,7 @@ export class SafeHelmRelease extends Construct {
     validateHelmProvider(this, props.helmProvider);
     const reinstall = props.contentChangePolicy === ContentChangePolicy.REINSTALL;
     this.resource.lifecycle = withReplaceTriggers(props.lifecycle, reinstall ? [this.contentTrigger] : []);
+    if (reinstall) keepLifecycle(this.resource, { replaceTriggeredBy: [this.contentTrigger] });
   }
 
   /** What a plain resource's `dependsOn` takes, to be applied after this release. */

@@ -20,12 +20,13 @@ export function dependenciesOf(owner: IConstruct): IConstruct[] {
 
 /**
  * CDKTF ignores construct dependencies, so this turns them into the resource's `depends_on`, or into a dependency
- * between stacks. They are read at synth, when the whole tree exists.
+ * between stacks. They are read at synth, when the whole tree exists. They are added to the resource's output, after
+ * its overrides, so that nothing a user sets there can drop them. Each call adds to the earlier ones.
  */
 export function orderAfter(resource: TerraformResource, dependencies?: () => IConstruct[]): void {
-  const produce = (): string[] | undefined => {
+  const produce = (given: string[] | string | undefined): string[] | undefined => {
     const stack = TerraformStack.of(resource);
-    const addresses = new Set(resource.dependsOn);
+    const addresses = new Set([given ?? []].flat());
     for (const element of (dependencies?.() ?? dependenciesOf(resource)).flatMap(elementsOf)) {
       const other = TerraformStack.of(element);
       if (other !== stack) stack.addDependency(other);
@@ -33,7 +34,15 @@ export function orderAfter(resource: TerraformResource, dependencies?: () => ICo
     }
     return addresses.size > 0 ? [...addresses] : undefined;
   };
-  resource.addOverride("depends_on", lazy(produce));
+  const toTerraform = resource.toTerraform.bind(resource);
+  resource.toTerraform = (): unknown => {
+    const output = toTerraform();
+    // A resource that `moveTo` has moved writes no block.
+    const block = output.resource?.[resource.terraformResourceType][resource.friendlyUniqueId] ?? {};
+    const given: unknown = block.depends_on;
+    block.depends_on = lazy((context) => produce(context.resolve(given)));
+    return output;
+  };
 }
 
 /** The resources, data sources and modules that make up a construct. */

@@ -4,6 +4,7 @@ import { isCrd, KubeObject, textOf } from "../../kube/object";
 import { addImport } from "../../terraform/blocks";
 import { describeResource } from "../../terraform/description";
 import { encodeTree } from "../../terraform/encode";
+import { keepLifecycle } from "../../terraform/lifecycle";
 
 /** The name under which the API server records the fields that these resources set. */
 export const FIELD_MANAGER: string = "Terraform";
@@ -26,6 +27,7 @@ export function manifestResource(
     ...settings,
   });
   describeResource(resource, isCrd(object) ? "crd" : "objects");
+  keepLifecycle(resource, settings.lifecycle);
   if (adopt) addImport(resource, importId(object));
   return resource;
 }
