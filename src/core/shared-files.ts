@@ -4,11 +4,14 @@ import { basename, dirname, join } from "node:path";
 import { errorCode } from "./errors";
 
 const POLL_MS: number = 20;
-/** A turn takes milliseconds, so one that has lasted this long belongs to a synth that was killed. */
-const ABANDONED_TURN_MS: number = 10_000;
+/** A lock is held for milliseconds, so one that has lasted this long belongs to a synth that was killed. */
+const ABANDONED_LOCK_MS: number = 10_000;
 const ABANDONED_FILE_MS: number = 60 * 60 * 1000;
 
-/** Writes a file so that a reader sees all of the old content or all of the new, even if this process is killed. */
+/**
+ * Writes a file so that a reader sees all of the old content or all of the new, even if this process is killed.
+ * write-file-atomic and atomically overlook a short write, so on a full disk they would put half a file in place.
+ */
 export function writeAtomically(path: string, content: string | Buffer): void {
   const prefix = `.${basename(path)}.partial-`;
   const partial = join(dirname(path), prefix + randomBytes(6).toString("hex"));
@@ -32,11 +35,14 @@ export function removeAbandoned(folder: string, prefix: string): void {
   }
 }
 
-/** Runs `work` while no other process does so for the same file. */
-export function inTurn<T>(path: string, work: () => T): T {
+/**
+ * Runs `work` while no other process does so for the same file. A synth is synchronous: proper-lockfile cannot wait in
+ * one, and its signal handlers would hold back Ctrl-C until the end.
+ */
+export function withFileLock<T>(path: string, work: () => T): T {
   const marker = join(dirname(path), `.${basename(path)}.busy`);
-  while (!claim(marker)) {
-    if (age(marker) > ABANDONED_TURN_MS) rmSync(marker, { recursive: true, force: true });
+  while (!tryLock(marker)) {
+    if (age(marker) > ABANDONED_LOCK_MS) rmSync(marker, { recursive: true, force: true });
     else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
   }
   try {
@@ -46,7 +52,7 @@ export function inTurn<T>(path: string, work: () => T): T {
   }
 }
 
-function claim(marker: string): boolean {
+function tryLock(marker: string): boolean {
   try {
     mkdirSync(marker);
     return true;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { ChartId } from "./request";
 import { errorCode, fail, InputError } from "../../core/errors";
 import { compare } from "../../core/hash";
-import { inTurn, writeAtomically } from "../../core/shared-files";
+import { withFileLock, writeAtomically } from "../../core/shared-files";
 import { isMap } from "../../core/value";
 
 const FORMAT_VERSION: number = 1;
@@ -40,7 +40,7 @@ export function changeLock(path: string, change: (entries: LockEntry[]) => LockE
   try {
     // Projects may share one lock through symlinks, which a rename would replace.
     const target = existsSync(path) ? realpathSync(path) : path;
-    return inTurn(target, () => {
+    return withFileLock(target, () => {
       const before = readLock(path);
       const after = change(before);
       if (formatLock(after) !== formatLock(before)) writeAtomically(target, formatLock(after));
