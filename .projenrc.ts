@@ -49,7 +49,7 @@ const project = new cdktf.ConstructLibraryCdktf({
     "tar@^7",
     "zod@^3",
   ],
-  devDeps: ["@types/js-yaml@^4", "@types/semver@^7", "@types/node@^20", "fast-check@^4", "tsx@^4"],
+  devDeps: ["@types/js-yaml@^4", "@types/semver@^7", "@types/node@^20", "esbuild@^0.28", "fast-check@^4", "tsx@^4"],
 
   publishToPypi: { distName: "cdktf-safe-helm", module: "cdktf_safe_helm" },
   publishToMaven: {
@@ -141,7 +141,7 @@ project.testTask.reset("tsx scripts/test.ts");
 // CI must report, not repair; `npm run eslint -- --fix` repairs.
 project.removeTask("eslint");
 project.addTask("eslint", {
-  exec: `eslint --ext .ts,.cjs --max-warnings 0 --no-error-on-unmatched-pattern src assets ${DEV_FOLDERS.join(" ")} .projenrc.ts`,
+  exec: `eslint --ext .ts,.cjs --max-warnings 0 --no-error-on-unmatched-pattern src ${DEV_FOLDERS.join(" ")} projenrc .projenrc.ts`,
   env: { ESLINT_USE_FLAT_CONFIG: "false", NODE_NO_WARNINGS: "1" },
   receiveArgs: true,
 });
@@ -150,24 +150,18 @@ project.eslint!.addRules({ "@typescript-eslint/no-require-imports": "off" });
 project
   .tryFindObjectFile(".eslintrc.json")!
   .addOverride("settings.import/resolver.typescript.project", "./examples/tsconfig.json");
-new JsonFile(project, "assets/tsconfig.json", {
-  obj: {
-    extends: "../tsconfig.json",
-    compilerOptions: { allowJs: true, checkJs: true, noEmit: true, rootDir: "." },
-    include: ["**/*.cjs"],
-  },
-});
-project.addTask("typecheck", { steps: [{ exec: "tsc --noEmit" }, { exec: "tsc --project assets" }] });
+project.addTask("typecheck", { exec: "tsc --noEmit" });
 
 // The package is an allowlist, so that a new folder in the repository is never shipped by accident.
 const shipped = ["!/lib/", "!/assets/", "!.jsii"];
 project.npmignore!.removePatterns(...shipped);
-project.npmignore!.addPatterns("/*", ...shipped, "/assets/tsconfig.json");
+project.npmignore!.addPatterns("/*", ...shipped);
 // An installed copy has no source to build, and jsii-pacmak packs that again for a library that depends on this one.
 project.setScript("prepare", `node -e "fs.existsSync('src') && require('./scripts/prepare.cjs')"`);
-project.eslint!.allowDefaultProjectFiles("scripts/prepare.cjs");
+project.eslint!.allowDefaultProjectFiles("scripts/prepare.cjs", "scripts/bundle.cjs");
 // The compiler leaves behind the output of a source file that is gone.
 project.compileTask.prependExec("rm -rf lib");
+project.compileTask.exec("node scripts/bundle.cjs");
 
 // Building the other languages' packages needs their toolchains and registries, so only the workflows' own jobs do it.
 project.packageTask.reset();

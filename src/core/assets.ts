@@ -7,7 +7,7 @@ const ROOT: string = join(__dirname, "..", "..", "assets");
 const files: Map<string, Buffer> = new Map();
 const folders: Map<string, Files> = new Map();
 
-/** A template or program that ships in the package's `assets/` folder. */
+/** A template that ships in the package's `assets/` folder. */
 export function asset(name: string): Buffer {
   return memo(files, name, () => readFileSync(join(ROOT, name)));
 }

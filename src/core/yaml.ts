@@ -5,10 +5,11 @@ const BOOLEANS: RegExp = /^(?:(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)|n|N|no|N
 const INTEGER: RegExp = /^([-+]?)(0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|0|[1-9]\d*)$/;
 const FLOAT: RegExp = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 const NOT_FINITE: RegExp = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+const NUMBER_LIKE: RegExp = /^[-+]?(0[xob][\da-f_]+|\.?\d[\d_]*\.?[\d_]*(e[-+]?\d+)?)$/i;
 // Stands for `<<` until `applyMerges` runs. YAML text cannot hold a raw NUL, so no plain key looks like this.
 const MERGE: string = "\0<<";
 
-let parser: { yaml: typeof JsYaml; schema: JsYaml.Schema } | undefined;
+let parser: { yaml: typeof JsYaml; schema: JsYaml.Schema; rewriteSchema: JsYaml.Schema } | undefined;
 let merges: number = 0;
 
 /**
@@ -30,6 +31,24 @@ export function parseYaml(content: Buffer | string, name: string): unknown[] {
   }
 }
 
+/**
+ * One document that will be written again for another reader. Each number is kept as its text, so that no digit is
+ * lost; see `isNumberText`. Nothing is returned for invalid YAML or an unknown tag, which are left to that reader.
+ */
+export function parseYamlForRewrite(document: string): unknown {
+  parser ??= createParser();
+  try {
+    return parser.yaml.load(document, { schema: parser.rewriteSchema, json: true }) ?? null;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `parseYamlForRewrite` read this as a number. It is a boxed string, which can also be a key. */
+export function isNumberText(value: unknown): boolean {
+  return value instanceof String;
+}
+
 function decode(bytes: Buffer, name: string): string {
   const mark = bytes.toString("hex", 0, 2);
   const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
@@ -45,7 +64,7 @@ function createParser(): NonNullable<typeof parser> {
   const yaml: typeof JsYaml = require("js-yaml");
   const scalar = (tag: string, resolve: (text: string) => boolean, construct: (text: string) => unknown): JsYaml.Type =>
     new yaml.Type(`tag:yaml.org,2002:${tag}`, { kind: "scalar", resolve: (text) => resolve(text ?? ""), construct });
-  const implicit = [
+  const words = [
     scalar(
       "null",
       (text) => /^(~|null|Null|NULL|)$/.test(text),
@@ -56,6 +75,9 @@ function createParser(): NonNullable<typeof parser> {
       (text) => BOOLEANS.test(text),
       (text) => BOOLEANS.exec(text)![1] !== undefined,
     ),
+  ];
+  const implicit = [
+    ...words,
     scalar("int", (text) => INTEGER.test(digits(text)), toInteger),
     scalar("float", isFloat, (text) => Number(digits(text))),
     scalar(
@@ -75,7 +97,20 @@ function createParser(): NonNullable<typeof parser> {
       (kind) => new yaml.Type("", { kind, multi: true, construct: (data) => data ?? "" }),
     ),
   ];
-  return { yaml, schema: yaml.FAILSAFE_SCHEMA.extend({ implicit, explicit }) };
+  const forRewrite = [
+    ...words,
+    scalar(
+      "float",
+      (text) => NUMBER_LIKE.test(text),
+      (text) => new String(text),
+    ),
+    scalar("merge", (text) => text === "<<", String),
+  ];
+  return {
+    yaml,
+    schema: yaml.FAILSAFE_SCHEMA.extend({ implicit, explicit }),
+    rewriteSchema: yaml.FAILSAFE_SCHEMA.extend({ implicit: forRewrite }),
+  };
 }
 
 function digits(text: string): string {

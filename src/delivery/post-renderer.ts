@@ -1,4 +1,4 @@
-import { executableStep, patchesStep, StepBuilder } from "./post-render/steps";
+import { executableStep, StepBuilder } from "./post-render/steps";
 import { ManifestPatch, PatchOptions } from "../helm/post-render/patch";
 import { patchInstructions } from "../helm/post-render/patches";
 
@@ -41,9 +41,10 @@ export class PostRenderer {
    * @param options edits to all objects
    */
   public static fromPatches(patches: ManifestPatch[], options: PatchOptions = {}): PostRenderer {
-    return new PostRenderer((scope, prop, namespace) =>
-      patchesStep(scope, patchInstructions(prop, namespace, patches, options)),
-    );
+    return new PostRenderer((_, prop, namespace) => ({
+      instructions: patchInstructions(prop, namespace, patches, options),
+      files: new Map(),
+    }));
   }
 
   /** @internal */

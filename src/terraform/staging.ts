@@ -4,6 +4,7 @@ import { ISynthesisSession, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { stackState, State } from "./state";
 import { fail } from "../core/errors";
+import { bundledProgram } from "../core/programs";
 import { LIBRARY_FOLDER } from "../helm/stack-description";
 
 interface StagedFile {
@@ -21,6 +22,11 @@ export function stageFile(scope: IConstruct, name: string, content: () => Buffer
   const files = stagedFilesOf(scope);
   if (!files.has(name)) files.set(name, { content, executable });
   return stagedPath(name);
+}
+
+/** Stages a program of `src/runtime`, and returns the path to give to node. It is in users' states, so it has no hash. */
+export function stageProgram(scope: IConstruct, name: string): string {
+  return stageFile(scope, `${name}.cjs`, () => bundledProgram(name));
 }
 
 export function stagedPath(name: string): string {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cdktfCli } from "./global-setup";
 import { withoutCheckout } from "./npm";
@@ -50,6 +50,29 @@ export class ExampleApp {
   diff(): Promise<ExecResult> {
     return tryExec("npx", ["cdktf-safe-helm", "diff", "--detailed-exitcode"], { cwd: this.folder, env: this.env });
   }
+}
+
+const POST_RENDERED = `
+const { HelmProvider } = require("@cdktf/provider-helm/lib/provider");
+const { App, TerraformStack } = require("cdktf");
+const { ChartSource, PostRenderer, SafeHelmRelease } = require("cdktf-safe-helm");
+const app = new App({ outdir: process.argv[2] });
+const stack = new TerraformStack(app, "prod");
+new HelmProvider(stack, "helm");
+const postRenderers = [PostRenderer.fromPatches([], { labels: { team: "retail" } })];
+new SafeHelmRelease(stack, "web", { name: "web", chart: ChartSource.fromDirectory(process.argv[1]), postRenderers });
+app.synth();
+`;
+
+/** Runs the post-renderer of the library that is installed in `cwd`, from a stack's folder with no package in reach. */
+export async function expectPostRendererToRun(cwd: string): Promise<void> {
+  const [out, env] = [tempFolder(), isolatedEnv(tempFolder(), pinnedTools())];
+  const chart = join(ROOT, "examples", "quick-start", "charts", "web");
+  await exec(process.execPath, ["--eval", POST_RENDERED, chart, out], { cwd, env });
+  const folder = join(out, "stacks", "prod");
+  const { args } = JSON.parse(readFileSync(join(folder, "cdk.tf.json"), "utf8")).resource.helm_release.web.postrender;
+  const input = "{ apiVersion: v1, kind: ConfigMap, metadata: { name: web } }";
+  expect((await exec(process.execPath, args, { cwd: folder, env, input })).stdout).toContain("team: retail");
 }
 
 /** The files that a commit of the whole working tree would hold. */

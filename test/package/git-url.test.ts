@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { checkoutFiles, ExampleApp } from "./app";
+import { checkoutFiles, ExampleApp, expectPostRendererToRun } from "./app";
 import { npmInstall } from "./npm";
 import { exec } from "../../testbed/exec";
 import { isolatedEnv, ROOT } from "../../testbed/tools";
@@ -29,4 +29,5 @@ test("an install from a git URL builds the library, which deploys through the CD
   const widget = await sharedCluster().get("widgets.example.com", "first", "widgets");
   expect(widget.spec).toEqual({ size: 3, label: "{{ name }} in ${REGION}" });
   expect(await app.diff()).toMatchObject({ code: 0, stdout: expect.stringContaining("No changes") });
+  await expectPostRendererToRun(app.folder);
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { list } from "tar";
-import { checkoutFiles, ExampleApp } from "./app";
+import { checkoutFiles, ExampleApp, expectPostRendererToRun } from "./app";
 import { consumer, tarball } from "./global-setup";
 import { tryExec } from "../../testbed/exec";
 import { ROOT } from "../../testbed/tools";
@@ -11,12 +11,15 @@ import { sharedCluster } from "../support/project";
 test("it holds the compiled library, its assets and its bundled dependencies, and nothing else", async () => {
   const paths: string[] = [];
   await list({ file: tarball(), onReadEntry: (entry) => paths.push(entry.path.replace("package/", "")) });
-  const assets = (await checkoutFiles("assets")).filter((path) => path !== "assets/tsconfig.json");
+  const assets = await checkoutFiles("assets");
+  const programs = (await checkoutFiles("src/runtime"))
+    .flatMap((path) => /^src\/runtime\/([^/]+)\.ts$/.exec(path)?.[1] ?? [])
+    .map((name) => `lib/programs/${name}.cjs`);
   const compiled = (await checkoutFiles("src")).flatMap((path) =>
     [".js", ".d.ts"].map((suffix) => path.replace(/^src(.*)\.ts$/, `lib$1${suffix}`)),
   );
   expect(paths.filter((path) => !path.startsWith("node_modules/")).sort()).toEqual(
-    [".jsii", "LICENSE", "README.md", "package.json", ...assets, ...compiled].sort(),
+    [".jsii", "LICENSE", "README.md", "package.json", ...assets, ...compiled, ...programs].sort(),
   );
 
   const { packages } = JSON.parse(readFileSync(join(ROOT, "package-lock.json"), "utf8"));
@@ -33,6 +36,8 @@ test("its declarations compile in a strict project that has none of our developm
   const result = await tryExec(process.execPath, [require.resolve("typescript/bin/tsc"), ...args], { cwd, env: {} });
   expect(result).toMatchObject({ code: 0, output: "" });
 });
+
+test("its post-renderer needs no package", () => expectPostRendererToRun(consumer()));
 
 test("it deploys through the CDKTF CLI, and its command previews a chart edit", async () => {
   const app = new ExampleApp("quick-start", join(consumer(), "quick-start"));

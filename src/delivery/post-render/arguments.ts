@@ -11,7 +11,7 @@ import { stageFile } from "../../terraform/staging";
 const MAX_INLINE_BYTES: number = 8 * 1024;
 
 /**
- * A step as arguments of `assets/post-render.cjs`: its JSON with a marker for each token, then each token's value.
+ * A step as arguments of the post-renderer: its JSON with a marker for each token, then each token's value.
  * Kept apart, a sensitive token is masked alone while the plan shows the rest, the program knows what to hide from its
  * errors, and a large step can go in a file.
  */

@@ -1,13 +1,10 @@
 import type { ReleasePostrender } from "@cdktf/provider-helm/lib/release";
 import { IConstruct } from "constructs";
 import { stepArguments } from "./arguments";
-import { asset, assetFolder } from "../../core/assets";
 import { fail } from "../../core/errors";
 import { fingerprint } from "../../helm/chart/fingerprint";
-import { stageFile } from "../../terraform/staging";
+import { stageProgram } from "../../terraform/staging";
 import { PostRenderer } from "../post-renderer";
-
-const RUNNER: string = "post-render.cjs";
 
 export interface PostRenderChain {
   /** The provider's `postrender` attribute. */
@@ -31,12 +28,10 @@ export function postRenderChain(
     }
     return renderer._build(scope, prop, namespace);
   });
-  const runner = stageFile(scope, RUNNER, () => asset(RUNNER));
-  for (const [name, content] of assetFolder("post-render")) stageFile(scope, `post-render/${name}`, () => content);
   return {
     postrender: {
       binaryPath: "node",
-      args: [runner, ...steps.flatMap((step) => stepArguments(scope, step.instructions))],
+      args: [stageProgram(scope, "post-render"), ...steps.flatMap((step) => stepArguments(scope, step.instructions))],
     },
     fingerprint: steps
       .map((step, index) => (step.files.size > 0 ? fingerprint(`postRenderers[${index}]`, step.files) : ""))

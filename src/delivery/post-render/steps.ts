@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { IConstruct } from "constructs";
 import { fail } from "../../core/errors";
 import { checkPath, Files } from "../../core/files";
@@ -10,7 +8,7 @@ import { AppCache, appCache } from "../../terraform/state";
 
 /** One post-renderer, checked and staged. */
 export interface Step {
-  /** What `assets/post-render.cjs` is told. It has a `type` and a `label`, and may hold tokens. */
+  /** What the post-renderer is told, as in `src/runtime/post-render/steps.ts`. It may hold tokens. */
   readonly instructions: ValueMap;
   /** The files whose edits upgrade the release. */
   readonly files: Files;
@@ -47,12 +45,4 @@ export function executableStep(
       ...(found.files.size > 0 ? staged : {}),
     },
   };
-}
-
-/** The step that hands patches to Kustomize. */
-export function patchesStep(scope: IConstruct, instructions: ValueMap): Step {
-  stageFile(scope, "post-render/js-yaml.cjs", () =>
-    readFileSync(join(dirname(require.resolve("js-yaml/package.json")), "dist", "js-yaml.min.js")),
-  );
-  return { instructions, files: new Map() };
 }

@@ -1,37 +1,26 @@
-// @ts-check
-"use strict";
-const { spawnSync } = require("node:child_process");
+import { spawnSync } from "node:child_process";
+import { errorCode } from "../../core/errors";
 
-/** @type {Record<string, string>} */
-const START_FAULTS = {
+const START_FAULTS: Record<string, string> = {
   ENOENT: "the program, or the interpreter on its #! line, was not found; install it where Terraform runs",
   EACCES: "it may not be run (EACCES); check its run bit, and that TMPDIR is not mounted noexec",
   E2BIG: "its arguments are too long for the system; pass the content in a file, and list that in files",
 };
 
 /** A program that could not be started, or that failed. */
-class ProgramError extends Error {
-  /**
-   * @param {string} message
-   * @param {"missing" | "failed" | "stopped"} outcome
-   */
-  constructor(message, outcome) {
+export class ProgramError extends Error {
+  constructor(
+    message: string,
+    readonly outcome: "missing" | "failed" | "stopped",
+  ) {
     super(message);
-    this.outcome = outcome;
   }
 }
 
-/**
- * Runs a program on some input, through no shell, and returns what it prints.
- * @param {string} program
- * @param {string[]} args
- * @param {Buffer | string} input
- * @param {string} cwd
- * @returns {Buffer}
- */
-function pipeThrough(program, args, input, cwd) {
+/** Runs a program on some input, through no shell, and returns the bytes that it prints. */
+export function pipeThrough(program: string, args: string[], input: Buffer | string, cwd: string): Buffer {
   const result = spawnSync(program, args, { input, cwd, env: { ...process.env, PWD: cwd }, maxBuffer: Infinity });
-  const code = /** @type {NodeJS.ErrnoException | undefined} */ (result.error)?.code;
+  const code = result.error && errorCode(result.error);
   // EPIPE only means that the program did not read all of its input.
   if (code && code !== "EPIPE") {
     const reason = START_FAULTS[code] ?? `it could not be started (${code})`;
@@ -43,5 +32,3 @@ function pipeThrough(program, args, input, cwd) {
   }
   return result.stdout;
 }
-
-module.exports = { pipeThrough, ProgramError };

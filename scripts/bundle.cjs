@@ -1,0 +1,42 @@
+// Bundles the programs that Terraform or Helm runs, one for each file directly in src/runtime, with all that they import.
+// With no argument it writes them to lib/programs/. With a name it prints that one, for a library that runs from source.
+const { mkdirSync, readdirSync, writeFileSync } = require("node:fs");
+const { basename, join } = require("node:path");
+const { build } = require("esbuild");
+
+const ROOT = join(__dirname, "..");
+
+/**
+ * @param {string} name
+ * @returns {Promise<Uint8Array>}
+ */
+async function bundle(name) {
+  const { outputFiles } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [`src/runtime/${name}.ts`],
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+    target: "node16",
+    // A bundle's comments name its sources, and must be the same from any checkout.
+    preserveSymlinks: true,
+    write: false,
+  });
+  return outputFiles[0].contents;
+}
+
+/**
+ * @param {string | undefined} only
+ * @returns {Promise<void>}
+ */
+async function main(only) {
+  if (only) return void process.stdout.write(await bundle(only));
+  const folder = join(ROOT, "lib", "programs");
+  mkdirSync(folder, { recursive: true });
+  for (const file of readdirSync(join(ROOT, "src", "runtime")).filter((one) => one.endsWith(".ts"))) {
+    const name = basename(file, ".ts");
+    writeFileSync(join(folder, `${name}.cjs`), await bundle(name));
+  }
+}
+
+void main(process.argv[2]);
