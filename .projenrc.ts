@@ -1,4 +1,5 @@
 import { cdktf, github, javascript, JsonFile, JsonPatch } from "projen";
+import { addLayerRules } from "./projenrc/layers";
 
 const DEV_FOLDERS = ["test", "testbed", "examples", "scripts", "bench"];
 const PEERS = ["@cdktf/provider-helm@^12.1.2", "@cdktf/provider-kubernetes@^12.1.1", "@cdktf/provider-null@^11.0.1"];
@@ -145,6 +146,7 @@ project.addTask("eslint", {
   env: { ESLINT_USE_FLAT_CONFIG: "false", NODE_NO_WARNINGS: "1" },
   receiveArgs: true,
 });
+addLayerRules(project.eslint!);
 // Heavy dependencies and optional providers are loaded on first use.
 project.eslint!.addRules({ "@typescript-eslint/no-require-imports": "off" });
 project
