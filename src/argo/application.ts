@@ -43,12 +43,12 @@ function sourceFields({ sources = [], sourceHydrator }: ArgoApplicationSpec, pre
   if (!Array.isArray(sources) || sources.length === 0) {
     fail(`${prefix}sources lists no source`, "pass a list with ArgoSource.fromHelmChart() or ArgoSource.fromGit()");
   }
-  const rendered = sources.map((source, index) => render(source, `sources[${index}]`, prefix));
+  const rendered = sources.map((source, index) => renderSource(source, `sources[${index}]`, prefix));
   checkRefs(rendered, `${prefix}sources`);
   return rendered.length === 1 ? { source: rendered[0] } : { sources: rendered };
 }
 
-function render(source: ArgoSource, prop: string, prefix: string): ValueMap {
+function renderSource(source: ArgoSource, prop: string, prefix: string): ValueMap {
   if (typeof source?._render !== "function") {
     fail(`${prefix}${prop} is not an ArgoSource`, "use ArgoSource.fromHelmChart() or ArgoSource.fromGit()");
   }
@@ -57,7 +57,7 @@ function render(source: ArgoSource, prop: string, prefix: string): ValueMap {
 
 function hydratorFields(hydrator: ArgoSourceHydrator, prefix: string): ValueMap {
   const prop = `${prefix}sourceHydrator`;
-  const drySource = render(hydrator.drySource, "sourceHydrator.drySource", prefix);
+  const drySource = renderSource(hydrator.drySource, "sourceHydrator.drySource", prefix);
   const extra = ["chart", "ref", "name", "tagPrefix"].find((field) => field in drySource);
   if (extra) fail(`${prop}.drySource cannot have a ${extra}`, "pass a git source with a path and a targetRevision");
   requireText(drySource.targetRevision, `${prop}.drySource.targetRevision`, "a branch, a tag or HEAD");

@@ -16,7 +16,7 @@ import { expression } from "../terraform/expression";
 export function fieldConditions({ object, leftovers }: Deliverable): Postcondition[] {
   return leftovers.fields.map(({ path, effect }) => ({
     condition: `\${self.object.metadata.name == "" ? true : try(${showPath("self.object", path)}, null) == null}`,
-    errorMessage: message(
+    errorMessage: conditionMessage(
       object,
       `${showPath("", path)} from another manager, and Argo CD ${effect}; copy what you need into the props, remove it`,
       `--type json --patch '${JSON.stringify([{ op: "remove", path: pointerOf(path) }])}'`,
@@ -34,7 +34,7 @@ export function finalizerConditions({ object, leftovers }: Deliverable, root: st
   return [
     {
       condition: `\${length(${select("")}) == 0}`,
-      errorMessage: message(
+      errorMessage: conditionMessage(
         object,
         "a cascade finalizer from another manager, so deleting it would delete its workloads; " +
           "set cascadeDelete, or remove the finalizer",
@@ -44,7 +44,7 @@ export function finalizerConditions({ object, leftovers }: Deliverable, root: st
   ];
 }
 
-function message({ kind, metadata }: KubeObject, problem: string, patch: string): string {
+function conditionMessage({ kind, metadata }: KubeObject, problem: string, patch: string): string {
   const [name, namespace] = [textOf(metadata.name), textOf(metadata.namespace)];
   // Terraform does not wrap an indented line, so the command can be copied.
   return encodeText(

@@ -17,14 +17,14 @@ export function chartFields(options: ArgoHelmChartOptions, prop: string, templat
   }
   const repoURL = withoutOciScheme(checkRepoUrl(repoUrl, `${prop}.repoUrl`));
   const source = { repoURL, chart, targetRevision, name, helm: helmFields(helm, prop, templated) };
-  return finish(fieldsOf(source, prop), overrides, prop);
+  return completeSource(fieldsOf(source, prop), overrides, prop);
 }
 
 export function gitFields(options: ArgoGitOptions, prop: string, templated: boolean): ValueMap {
   const { repoUrl, helm, overrides, ...plain } = options;
   const repoURL = checkRepoUrl(repoUrl, `${prop}.repoUrl`);
   const fields = fieldsOf({ ...plain, repoURL, helm: helm && helmFields(helm, `${prop}.helm`, templated) }, prop);
-  const source = finish(fields, overrides, prop);
+  const source = completeSource(fields, overrides, prop);
   if (!source.path && (!source.ref || TOOLS.some((tool) => tool in source))) {
     fail(`${prop} has no path`, 'pass the folder, or "." for the root; a source that only has a ref needs none');
   }
@@ -48,7 +48,7 @@ function withoutOciScheme(url: string): string {
   return expression((toExpression) => `trimprefix(${toExpression(url)}, "oci://")`);
 }
 
-function finish(fields: ValueMap, overrides: object | undefined, prop: string): ValueMap {
+function completeSource(fields: ValueMap, overrides: object | undefined, prop: string): ValueMap {
   const source = withOverrides(fields, overrides, `${prop}.overrides`);
   // The controller deletes a tool's options when all are off, as in `directory: { recurse: false }`.
   for (const tool of ["helm", "kustomize", "directory"]) {

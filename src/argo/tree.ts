@@ -25,14 +25,14 @@ function compact(value: Value): Value {
 
 /** Merges an `overrides` prop into a tree, as a JSON merge patch. */
 export function withOverrides(tree: ValueMap, overrides: object | undefined, prop: string): ValueMap {
-  return patch(tree, normalizeMap(overrides, prop));
+  return mergePatch(tree, normalizeMap(overrides, prop));
 }
 
-function patch(tree: Value | undefined, changes: ValueMap): ValueMap {
+function mergePatch(tree: Value | undefined, changes: ValueMap): ValueMap {
   const patched = newMap(isMap(tree) ? tree : undefined);
   for (const [key, change] of Object.entries(changes)) {
     if (change === null) delete patched[key];
-    else patched[key] = isMap(change) ? patch(patched[key], change) : change;
+    else patched[key] = isMap(change) ? mergePatch(patched[key], change) : change;
   }
   return patched;
 }

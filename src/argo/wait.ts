@@ -19,7 +19,7 @@ export function waitFields(spec: ValueMap, managed: readonly Path[]): Record<str
       const isText = (typeof leaf === "string" && leaf !== "") || (leaf instanceof Deferred && isOneText(leaf));
       if (!isText || !COMPARED.test(showPath("", inner))) return;
       if (managed.some((outer) => isWithin(["spec", ...path], outer))) return;
-      fields[showPath("status.sync.comparedTo", path)] = exactly(leaf as string | Deferred);
+      fields[showPath("status.sync.comparedTo", path)] = exactPattern(leaf as string | Deferred);
     });
   }
   for (const key of Object.keys(fields)) fields[key] = encodeText(fields[key]);
@@ -30,7 +30,7 @@ function isOneText({ token }: Deferred): boolean {
   return typeof token === "string";
 }
 
-function exactly(text: string | Deferred): string {
+function exactPattern(text: string | Deferred): string {
   if (!isUnknown(text)) return `^${String(text).replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")}$`;
   return `^${expression((toExpression) => `replace(${toExpression(text)}, "/[[:punct:]]/", "\\\\$0")`)}$`;
 }

@@ -78,8 +78,8 @@ function createParser(): NonNullable<typeof parser> {
   ];
   const implicit = [
     ...words,
-    scalar("int", (text) => INTEGER.test(digits(text)), toInteger),
-    scalar("float", isFloat, (text) => Number(digits(text))),
+    scalar("int", (text) => INTEGER.test(withoutUnderscores(text)), toInteger),
+    scalar("float", isFloat, (text) => Number(withoutUnderscores(text))),
     scalar(
       "ordered-merge",
       (text) => text === "<<",
@@ -113,17 +113,19 @@ function createParser(): NonNullable<typeof parser> {
   };
 }
 
-function digits(text: string): string {
+function withoutUnderscores(text: string): string {
   return /^[-+\d]/.test(text) ? text.replaceAll("_", "") : text;
 }
 
 function isFloat(text: string): boolean {
   // A number that overflows, such as the commit hash 12e4567, stays a string.
-  return NOT_FINITE.test(text) || (FLOAT.test(digits(text)) && Number.isFinite(Number(digits(text))));
+  return (
+    NOT_FINITE.test(text) || (FLOAT.test(withoutUnderscores(text)) && Number.isFinite(Number(withoutUnderscores(text))))
+  );
 }
 
 function toInteger(text: string): number | bigint {
-  const [, sign, magnitude] = INTEGER.exec(digits(text))!;
+  const [, sign, magnitude] = INTEGER.exec(withoutUnderscores(text))!;
   const value = BigInt(magnitude.replace(/^0(?=\d)/, "0o")) * (sign === "-" ? -1n : 1n);
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }

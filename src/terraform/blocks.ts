@@ -46,7 +46,7 @@ export function addImport(resource: TerraformResource, id: string): void {
  * Each delivery does this for the other's resources, so that switching between them can never delete anything.
  */
 export function forget(scope: Construct, id: string, type: string): Block {
-  const block: Block = new Block(scope, id, "removed", () => forgetting(`${type}.${block.friendlyUniqueId}`));
+  const block: Block = new Block(scope, id, "removed", () => removedBlock(`${type}.${block.friendlyUniqueId}`));
   return block;
 }
 
@@ -56,6 +56,6 @@ export function forgetTwin(resource: TerraformResource, type: string): void {
 }
 
 /** The body of a `removed` block that leaves the real object alone. */
-export function forgetting(address: string): Record<string, unknown> {
+export function removedBlock(address: string): Record<string, unknown> {
   return { from: address, lifecycle: { destroy: false } };
 }

@@ -43,7 +43,7 @@ export function resolveToken(token: unknown, context: IResolveContext): string {
 function toExpression(value: Value, context: IResolveContext): string {
   if (value instanceof Deferred) return resolveToken(value.token, context);
   if (typeof value === "string") return quote(toTemplate(value, context));
-  return structure(
+  return collectionExpression(
     value,
     (item) => toExpression(item as Value, context),
     (key) => toExpression(key, context),
@@ -52,14 +52,14 @@ function toExpression(value: Value, context: IResolveContext): string {
 
 /** CDKTF resolves a token to JSON whose strings are templates. */
 function resolvedToExpression(resolved: unknown): string {
-  if (typeof resolved !== "string") return structure(resolved ?? null, resolvedToExpression, quote);
+  if (typeof resolved !== "string") return collectionExpression(resolved ?? null, resolvedToExpression, quote);
   const isOneInterpolation = resolved.startsWith("${") && endOfInterpolation(resolved, 0) === resolved.length;
   if (!isOneInterpolation) return quote(resolved);
   const inner = resolved.slice(2, -1);
   return /^[\w.-]+$/.test(inner) ? inner : `(${inner})`;
 }
 
-function structure(value: unknown, item: (item: unknown) => string, key: (key: string) => string): string {
+function collectionExpression(value: unknown, item: (item: unknown) => string, key: (key: string) => string): string {
   if (Array.isArray(value)) return `[${value.map((entry) => item(entry)).join(", ")}]`;
   if (!isMap(value)) return String(value);
   const entries = Object.entries(value).map(([name, entry]) => `${key(name)} = ${item(entry)}`);

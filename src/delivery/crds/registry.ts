@@ -5,7 +5,7 @@ import { CrdSettings } from "./settings";
 import { fail } from "../../core/errors";
 import { memo } from "../../core/memo";
 import { Crd, sameContent } from "../../kube/crd";
-import { Block, forgetting } from "../../terraform/blocks";
+import { Block, removedBlock } from "../../terraform/blocks";
 import { addressOf, dependenciesOf, elementsOf, orderAfter } from "../../terraform/dependencies";
 import { aliasOf } from "../../terraform/providers";
 import { stackState, State } from "../../terraform/state";
@@ -33,7 +33,9 @@ function logicalId(cluster: string, name: string): string {
 /** A stack's CRDs by their logical id. */
 const crdsOf: State<Map<string, SharedCrd>> = stackState("CRDs", (stack) => {
   const crds = new Map<string, SharedCrd>();
-  new Block(stack, "SafeHelmRemovedCrds", "removed", () => otherDeliveries(stack, [...crds.values()]).map(forgetting));
+  new Block(stack, "SafeHelmRemovedCrds", "removed", () =>
+    otherDeliveries(stack, [...crds.values()]).map(removedBlock),
+  );
   return crds;
 });
 

@@ -49,7 +49,7 @@ function compile(pattern: string): RegExp | undefined {
     if (piece === "*") source += "[^/]*";
     else if (piece === "?") source += "[^/]";
     else if (ranges) source += `[${negation}${characterClass(ranges)}]`;
-    else source += escaped(codePoint(piece));
+    else source += patternEscape(codePoint(piece));
   }
   return new RegExp(`^${source}$`, "u");
 }
@@ -57,7 +57,7 @@ function compile(pattern: string): RegExp | undefined {
 function characterClass(ranges: string): string {
   return [...ranges.matchAll(RANGE)]
     .map(([, low, high]) => [codePoint(low), codePoint(high ?? low)])
-    .map(([low, high]) => (low <= high ? `${escaped(low)}-${escaped(high)}` : ""))
+    .map(([low, high]) => (low <= high ? `${patternEscape(low)}-${patternEscape(high)}` : ""))
     .join("");
 }
 
@@ -65,6 +65,6 @@ function codePoint(character: string): number {
   return character.codePointAt(character.startsWith("\\") ? 1 : 0)!;
 }
 
-function escaped(point: number): string {
+function patternEscape(point: number): string {
   return `\\u{${point.toString(16)}}`;
 }

@@ -1,21 +1,24 @@
 import { compare } from "../../core/hash";
 
-const SHORTEST_WITH_ONE_SLIP: number = 4;
-const SHORTEST_WITH_TWO_SLIPS: number = 9;
+const SHORTEST_WITH_ONE_TYPO: number = 4;
+const SHORTEST_WITH_TWO_TYPOS: number = 9;
 
-/** The known key that a key is probably a slip for. */
+/** The known key that a key is probably a typo for. */
 export function closest(key: string, known: Iterable<string>): string | undefined {
-  const scored = [...known].map((candidate) => ({ candidate, score: slips(fold(key), fold(candidate)) }));
+  const scored = [...known].map((candidate) => ({
+    candidate,
+    score: typoCount(withoutCaseOrSeparators(key), withoutCaseOrSeparators(candidate)),
+  }));
   const near = scored.filter(({ candidate, score }) => score < Infinity && candidate !== key);
   return near.sort((a, b) => a.score - b.score || compare(a.candidate, b.candidate))[0]?.candidate;
 }
 
-function fold(key: string): string {
+function withoutCaseOrSeparators(key: string): string {
   return key.toLowerCase().replace(/[-_\s]/g, "");
 }
 
-/** The number of slips between two keys, or infinity if they look like different words. */
-function slips(a: string, b: string): number {
+/** The number of typos between two keys, or infinity if they look like different words. */
+function typoCount(a: string, b: string): number {
   if (a === b) return 0;
   // `server2` beside `server1` is another entry.
   if (a.replace(/\d/g, "") === b.replace(/\d/g, "")) return Infinity;
@@ -23,7 +26,7 @@ function slips(a: string, b: string): number {
   if (isSwap(a, b) || a.replace(/count$/, "s") === b.replace(/count$/, "s")) return 1;
   const { distance }: typeof import("fastest-levenshtein") = require("fastest-levenshtein");
   const length = Math.max(a.length, b.length);
-  const allowed = length >= SHORTEST_WITH_TWO_SLIPS ? 2 : length >= SHORTEST_WITH_ONE_SLIP ? 1 : 0;
+  const allowed = length >= SHORTEST_WITH_TWO_TYPOS ? 2 : length >= SHORTEST_WITH_ONE_TYPO ? 1 : 0;
   const found = distance(a, b);
   return found <= allowed ? found : Infinity;
 }

@@ -1,5 +1,5 @@
 import { Context } from "./dialect";
-import { all, fails, fault, Outcome, PASS, passes, undecided, under, UNSURE } from "./outcome";
+import { all, fails, fault, Outcome, PASS, passes, undecided, atStep, UNSURE } from "./outcome";
 import { badPattern, canonical, checkSize } from "./scalars";
 import { hasTokens } from "../../core/tokens";
 import { Deferred, isMap, showPath, Value, ValueMap, valueAt } from "../../core/value";
@@ -12,7 +12,7 @@ export function checkList(context: Context, rule: ValueMap, list: Value[]): Outc
     return first.length === 0 && context.draft < 2019 ? undefined : (first[index] ?? rest);
   };
   return all([
-    ...list.map((item, index) => under(index, context.check(ruleFor(index) ?? true, item))),
+    ...list.map((item, index) => atStep(index, context.check(ruleFor(index) ?? true, item))),
     checkSize(rule.minItems, rule.maxItems, list.length, "item"),
     rule.uniqueItems === true ? checkUnique(list) : PASS,
     context.draft >= 6 && rule.contains !== undefined ? checkContains(context, rule, list) : PASS,
@@ -23,7 +23,7 @@ export function checkList(context: Context, rule: ValueMap, list: Value[]): Outc
 function checkUnique(list: Value[]): Outcome {
   const seen = new Set<string | undefined>();
   for (const [index, text] of list.map(canonical).entries()) {
-    if (text !== undefined && seen.has(text)) return under(index, fault("repeats an item, which the schema forbids"));
+    if (text !== undefined && seen.has(text)) return atStep(index, fault("repeats an item, which the schema forbids"));
     seen.add(text);
   }
   return seen.has(undefined) ? UNSURE : PASS;
@@ -49,7 +49,7 @@ function checkUnevaluatedItems(context: Context, rule: ValueMap, list: Value[]):
     return isOpen || (one !== rule && one.unevaluatedItems) ? Infinity : (tuple?.length ?? 0);
   });
   const start = Math.max(...covered);
-  const check = (item: Value, index: number): Outcome => under(index, context.check(rule.unevaluatedItems, item));
+  const check = (item: Value, index: number): Outcome => atStep(index, context.check(rule.unevaluatedItems, item));
   return all([UNSURE, ...list.map((item, index) => (index < start ? PASS : check(item, index)))]);
 }
 
@@ -59,7 +59,7 @@ export function checkMap(context: Context, rule: ValueMap, map: ValueMap): Outco
   if (keys.some(hasTokens)) return UNSURE;
   const modern = context.draft >= 2019;
   return all([
-    ...keys.map((key) => under(key, checkEntry(context, rule, key, map[key]))),
+    ...keys.map((key) => atStep(key, checkEntry(context, rule, key, map[key]))),
     requireKeys(map, rule.required, "is missing, but the schema requires it"),
     (rule.minProperties ?? rule.maxProperties) === undefined ? PASS : checkKeyCount(rule, map),
     ...[rule.dependencies, modern && rule.dependentRequired].filter(isMap).map((needs) => checkNeeds(needs, map)),
@@ -100,7 +100,7 @@ function requireKeys(map: ValueMap, keys: Value | undefined, text: string): Outc
   return all(
     keys.map(String).map((key) => {
       const present = hasKey(map, key);
-      return present === undefined ? UNSURE : present ? PASS : under(key, fault(text));
+      return present === undefined ? UNSURE : present ? PASS : atStep(key, fault(text));
     }),
   );
 }
@@ -143,6 +143,6 @@ function checkUnevaluatedKeys(context: Context, rule: ValueMap, map: ValueMap): 
     Boolean(one.additionalProperties || one.$dynamicRef || (one !== rule && one.unevaluatedProperties)) ||
     (one.$ref !== undefined && schema.referenced(one) === undefined);
   const left = Object.keys(map).filter((key) => !rules.some((one) => covers(one, key)));
-  const check = (key: string): Outcome => under(key, checkOther(context, rule.unevaluatedProperties, rules, map[key]));
+  const check = (key: string): Outcome => atStep(key, checkOther(context, rule.unevaluatedProperties, rules, map[key]));
   return all([UNSURE, ...left.map(check)]);
 }

@@ -30,12 +30,12 @@ export function fault(text: string, details: Partial<Fault> = {}): Outcome {
   return { ...PASS, faults: [{ path: [], text, ...details }] };
 }
 
-export function gap(reason: string): Outcome {
+export function uncheckable(reason: string): Outcome {
   return { ...UNSURE, gaps: [{ path: [], text: `is not checked, as ${reason}` }] };
 }
 
 /** A check whose answer is yes, no or unknown. */
-export function demand(holds: boolean | undefined, text: string): Outcome {
+export function faultUnless(holds: boolean | undefined, text: string): Outcome {
   return holds === undefined ? UNSURE : holds ? PASS : fault(text);
 }
 
@@ -63,7 +63,7 @@ export function undecided(outcomes: readonly Outcome[]): Outcome {
 }
 
 /** The outcome for an item or a key, as seen from its list or map. */
-export function under(step: string | number, outcome: Outcome): Outcome {
+export function atStep(step: string | number, outcome: Outcome): Outcome {
   if (outcome === PASS) return PASS;
   const move = <T extends Finding>(finding: T): T => ({ ...finding, path: [step, ...finding.path] });
   return { faults: outcome.faults.map(move), unsure: outcome.unsure, gaps: outcome.gaps.map(move) };

@@ -1,6 +1,6 @@
 import { Context } from "./dialect";
 import { fitsFormat } from "./formats";
-import { all, demand, fault, gap, Outcome, PASS, UNSURE } from "./outcome";
+import { all, faultUnless, fault, uncheckable, Outcome, PASS, UNSURE } from "./outcome";
 import { compare } from "../../core/hash";
 import { hasTokens } from "../../core/tokens";
 import { isMap, isUnknown, Value, ValueMap } from "../../core/value";
@@ -79,18 +79,18 @@ export function checkString(context: Context, rule: ValueMap, text: string): Out
     (minLength ?? maxLength) === undefined ? PASS : checkSize(minLength, maxLength, [...text].length, "character"),
     typeof pattern === "string" ? checkPattern(context, pattern, text) : PASS,
     typeof format === "string" && context.checksFormats
-      ? demand(fitsFormat(format, text), `must be in the format ${format}`)
+      ? faultUnless(fitsFormat(format, text), `must be in the format ${format}`)
       : PASS,
   ]);
 }
 
 function checkPattern(context: Context, pattern: string, text: string): Outcome {
   const matches = context.schema.matches(pattern, text);
-  return matches === undefined ? badPattern(pattern) : demand(matches, `must match the pattern ${pattern}`);
+  return matches === undefined ? badPattern(pattern) : faultUnless(matches, `must match the pattern ${pattern}`);
 }
 
 export function badPattern(pattern: string): Outcome {
-  return gap(`the schema's pattern ${pattern} is not valid in Go, so Helm may refuse the chart`);
+  return uncheckable(`the schema's pattern ${pattern} is not valid in Go, so Helm may refuse the chart`);
 }
 
 export function checkNumber(rule: ValueMap, value: number | bigint): Outcome {
@@ -99,7 +99,7 @@ export function checkNumber(rule: ValueMap, value: number | bigint): Outcome {
   const bound = (limit: Value | undefined, relation: string, holds: (limit: number) => boolean): Outcome => {
     if (typeof limit !== "number") return PASS;
     const isRounded = number === limit && Math.abs(limit) > Number.MAX_SAFE_INTEGER;
-    return demand(isRounded ? undefined : holds(limit), `must be ${relation} ${limit}`);
+    return faultUnless(isRounded ? undefined : holds(limit), `must be ${relation} ${limit}`);
   };
   // Draft 4 makes `minimum` exclusive with a boolean.
   const above = rule.exclusiveMinimum === true ? rule.minimum : rule.exclusiveMinimum;

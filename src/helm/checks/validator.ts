@@ -1,6 +1,6 @@
 import { checkList, checkMap, whenPresent } from "./collections";
 import { Context, dialectOf, Generation } from "./dialect";
-import { all, fails, fault, gap, Outcome, PASS, passes, undecided, UNSURE } from "./outcome";
+import { all, fails, fault, uncheckable, Outcome, PASS, passes, undecided, UNSURE } from "./outcome";
 import { checkChoices, checkNumber, checkString, checkType, wrongType } from "./scalars";
 import { Schema } from "./schema";
 import { memo } from "../../core/memo";
@@ -63,7 +63,7 @@ class Validator implements Context {
   private follow(rule: ValueMap, apply: (inner: Value) => Outcome): Outcome {
     const target = this.schema.referenced(rule);
     if (target !== undefined) return apply(target);
-    return gap(`the schema refers to ${rule.$ref}, which is not in it and is not fetched at synth`);
+    return uncheckable(`the schema refers to ${rule.$ref}, which is not in it and is not fetched at synth`);
   }
 
   private checkContent(rule: ValueMap, value: Value): Outcome {

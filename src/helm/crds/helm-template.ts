@@ -35,7 +35,7 @@ export type Rendering = { readonly crds: string[] } | { readonly error: string }
 export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (scenario: Scenario) => Rendering {
   const active = new Set([...crdTemplates, ...mutatingTemplates(chart)]);
   return function render(scenario: Scenario): Rendering {
-    const { ok, stdout, stderr } = helmTemplate(reduce(chart, active, scenario.populated), scenario);
+    const { ok, stdout, stderr } = helmTemplate(chartForRendering(chart, active, scenario.populated), scenario);
     if (ok) {
       return { crds: [...stdout.matchAll(FOUND)].map(([, json]) => Buffer.from(json, "base64").toString()).sort() };
     }
@@ -48,7 +48,7 @@ export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (s
   };
 }
 
-function reduce(chart: Chart, active: ReadonlySet<Template>, populated: boolean): Chart {
+function chartForRendering(chart: Chart, active: ReadonlySet<Template>, populated: boolean): Chart {
   const replacements: Record<string, string> = {
     fail: "trunc 0",
     required: "and",

@@ -49,7 +49,8 @@ export function renderCrds(request: RenderRequest): string[] {
     populated: false,
   };
   const renderAll = crdRenderer(request.chart, request.templates);
-  const render = (change: Partial<Scenario>): Rendering => without(request.excluded, renderAll({ ...base, ...change }));
+  const render = (change: Partial<Scenario>): Rendering =>
+    withoutExcluded(request.excluded, renderAll({ ...base, ...change }));
   const expected = render({});
   if ("error" in expected) {
     fail(`the chart's templated CRDs do not render (${expected.error})`, `correct the values, or ${IN_RELEASE}`);
@@ -104,7 +105,7 @@ function unknownCircumstances(request: RenderRequest, base: Scenario): Unknown[]
   ];
 }
 
-function without(excluded: readonly string[], rendering: Rendering): Rendering {
+function withoutExcluded(excluded: readonly string[], rendering: Rendering): Rendering {
   if ("error" in rendering || excluded.length === 0) return rendering;
   return { crds: rendering.crds.filter((json) => !excluded.includes(JSON.parse(json).metadata.name)) };
 }

@@ -40,16 +40,16 @@ export function crdTemplates(chart: Chart, values: ValueMap): Template[] {
   const keys = keysHoldingCrds(values);
   const printsCrd = (text: string, owner: Chart): boolean =>
     spellsCrd(text) || readsCrdFile(text, owner) || keys.some((key) => text.includes(`.Values.${key}`));
-  return reaching(chart, printsCrd).filter(({ path }) => !path.endsWith("NOTES.txt"));
+  return templatesThatUse(chart, printsCrd).filter(({ path }) => !path.endsWith("NOTES.txt"));
 }
 
 /** The templates that may change the values that later ones see, as Istio's profiles do. */
 export function mutatingTemplates(chart: Chart): Template[] {
-  return reaching(chart, (text) => MUTATION.test(text));
+  return templatesThatUse(chart, (text) => MUTATION.test(text));
 }
 
 /** The rendered templates that match, or that include, at any depth, a template that does. */
-function reaching(chart: Chart, matches: (text: string, owner: Chart) => boolean): Template[] {
+function templatesThatUse(chart: Chart, matches: (text: string, owner: Chart) => boolean): Template[] {
   const templates = templatesOf(chart);
   let pending = templates.flatMap((template) => {
     // Text after a `define` is counted as its body, up to the next one.

@@ -22,7 +22,7 @@ export function requestKey({ repository, name, requested }: ChartId): string {
 }
 
 /** Whether an entry holds this version of this chart, whatever was asked for. */
-export function holds(entry: LockEntry, chart: ChartId, version: string): boolean {
+export function locksVersion(entry: LockEntry, chart: ChartId, version: string): boolean {
   return entry.repository === chart.repository && entry.name === chart.name && entry.version === version;
 }
 
@@ -72,7 +72,9 @@ function parseLock(text: string, path: string): LockEntry[] {
   const entries = lock.charts.map((raw, index) => checkEntry(raw, `${path} > charts[${index}]`));
   for (const entry of entries) {
     const contradicts = (other: LockEntry): boolean =>
-      holds(other, entry, entry.version) ? other.sha256 !== entry.sha256 : requestKey(other) === requestKey(entry);
+      locksVersion(other, entry, entry.version)
+        ? other.sha256 !== entry.sha256
+        : requestKey(other) === requestKey(entry);
     if (entries.some(contradicts)) {
       fail(`${path} has entries for ${entry.name} ${entry.requested} that disagree`, "delete the wrong one");
     }

@@ -1,5 +1,5 @@
 import { readCached, writeCached } from "./cache";
-import { changeLock, holds, LockEntry, readLock, requestKey } from "./lock-file";
+import { changeLock, locksVersion, LockEntry, readLock, requestKey } from "./lock-file";
 import { notice } from "./notice";
 import { pull } from "./pull";
 import { ChartRequest, describe } from "./request";
@@ -60,7 +60,7 @@ export class ChartResolver {
     const update = updateFor(updates, request, locked);
     update.selectors.forEach((selector) => this.usedSelectors.add(selector));
     // An exact version may already be locked as the result of a range.
-    const known = locked ?? this.entries.find((entry) => holds(entry, request, request.requested));
+    const known = locked ?? this.entries.find((entry) => locksVersion(entry, request, request.requested));
     const cached = known && update.selectors.length === 0 ? this.fromCache(request, known) : undefined;
     const found = cached ?? this.fromNetwork(request, update.resolve ? undefined : known?.version, update);
     if (locked?.version === found.entry.version && locked.sha256 === found.entry.sha256) return found;
@@ -103,7 +103,7 @@ export class ChartResolver {
       const others = entries.filter((other) => other !== now);
       return [
         entry,
-        ...others.map((one) => (holds(one, entry, entry.version) ? { ...one, sha256: entry.sha256 } : one)),
+        ...others.map((one) => (locksVersion(one, entry, entry.version) ? { ...one, sha256: entry.sha256 } : one)),
       ];
     });
     if (!this.entries.includes(entry)) return false;
@@ -113,7 +113,7 @@ export class ChartResolver {
   }
 
   private checkDigest(entries: LockEntry[], entry: LockEntry, update: Update): void {
-    const locked = entries.find((other) => holds(other, entry, entry.version));
+    const locked = entries.find((other) => locksVersion(other, entry, entry.version));
     if (!locked || locked.sha256 === entry.sha256 || update.accepted.includes(entry.sha256)) return;
     const { updates, mode } = this.settings;
     const selectors = [...updates, `${entry.name}@sha256:${entry.sha256}`].join(",");
