@@ -1,8 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { load } from "js-yaml";
-
-export const DATA = process.env.SAFE_HELM_DATA;
+import { DATA, readData } from "./real-data";
 
 const text = { type: "string" };
 const flag = { type: "boolean" };
@@ -88,7 +85,7 @@ const SMALL: Record<string, object> = {
 /** Argo CD's own CRD where the real data is at hand. Otherwise a small one, with the fields that the tests use. */
 export function argoCrd(kind: string): any {
   const singular = kind.toLowerCase();
-  if (DATA) return load(readFileSync(join(DATA, "argo-cd", `${singular}-crd.yaml`), "utf8"));
+  if (DATA) return load(readData("argo-cd", `${singular}-crd.yaml`).toString());
   const openAPIV3Schema = object("apiVersion kind", { metadata: { type: "object" }, ...SMALL[kind] });
   return {
     apiVersion: "apiextensions.k8s.io/v1",

@@ -1,15 +1,13 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { RemovalPolicy } from "../../../src";
 import { ControlPlane, startControlPlane } from "../../../testbed/control-plane";
 import { operatorChart, STRING, widgetCrd, widgetProject } from "../../support/crds";
 import { Project } from "../../support/project";
+import { DATA, describeWithData, readData } from "../../support/real-data";
 import { crdAware } from "../../support/release";
-
-const DATA = process.env.SAFE_HELM_DATA!;
-const read = (...path: string[]) => readFileSync(join(DATA, ...path));
 
 test("CRDs that together would overflow one release install", async () => {
   const { project, widgets } = await widgetProject();
@@ -28,7 +26,7 @@ test("CRDs that together would overflow one release install", async () => {
   await project.terraform.destroy();
 });
 
-function realCrds() {
+describeWithData("real CRDs", () => {
   // These CRDs would slow every other test's discovery, so they get a control plane of their own.
   let plane: ControlPlane;
   beforeAll(async () => void (plane = await startControlPlane()));
@@ -38,7 +36,7 @@ function realCrds() {
     const project = await Project.create({}, { cluster: plane.cluster });
     const ship = (version: string) => {
       rmSync(join(project.folder, "chart"), { recursive: true, force: true });
-      const crds = read("istio", version, "crd-all.gen.yaml");
+      const crds = readData("istio", version, "crd-all.gen.yaml");
       const template =
         '{{ range .Files.Get "files/all.yaml" | splitList "\\n---\\n" }}\n---\n{{ fromYaml . | toYaml }}\n{{ end }}';
       project.write(
@@ -94,10 +92,11 @@ function realCrds() {
   });
 
   test.each([
-    ["prometheus-operator", readdirSync(join(DATA, "prometheus-operator")), "monitoring.coreos.com"],
-    ["argo-cd", ["applicationset-crd.yaml"], "argoproj.io"],
-  ])("the CRDs of %s install, and leave under 64 KB of state", async (folder, files, group) => {
-    const chart = operatorChart(Object.fromEntries(files.map((file) => [`crds/${file}`, read(folder, file)])));
+    ["prometheus-operator", /^crd-/, "monitoring.coreos.com"],
+    ["argo-cd", /^applicationset-crd/, "argoproj.io"],
+  ])("the CRDs of %s install, and leave under 64 KB of state", async (folder, pattern, group) => {
+    const files = readdirSync(join(DATA!, folder)).filter((file) => pattern.test(file));
+    const chart = operatorChart(Object.fromEntries(files.map((file) => [`crds/${file}`, readData(folder, file)])));
     const project = await Project.create(chart, { cluster: plane.cluster });
     await project.deploy(crdAware(project));
     expect(
@@ -106,6 +105,4 @@ function realCrds() {
     expect(statSync(join(project.folder, "terraform.prod.tfstate")).size).toBeLessThan(64_000);
     await project.expectEmptyPlan();
   });
-}
-
-if (DATA) describe("real CRDs", realCrds);
+});

@@ -12,7 +12,8 @@ import {
   Delivery,
 } from "../../../src";
 import { chart } from "../../support/argo";
-import { argoCrd, DATA } from "../../support/argo-crds";
+import { argoCrd } from "../../support/argo-crds";
+import { describeWithData } from "../../support/real-data";
 
 // These props use no overrides, so the compiler checks that each field is typed.
 const [t, on, texts, map] = ["a", true, ["a"], { a: "b" }];
@@ -155,16 +156,25 @@ const untyped = "matrix merge clusterDecisionResource plugin pullRequest scmProv
   .concat("clusters.template", "git.template", "list.template")
   .map((field) => `spec.generators[].${field}`);
 
-test.each<[string, () => unknown[], string[]]>([
+const KINDS: [string, () => unknown[], string[]][] = [
   ["Application", () => applications.map((spec) => specOf(app(spec))), valuesObjects("spec")],
   // Argo CD issues the tokens.
   ["AppProject", projects, ["spec.roles[].jwtTokens"]],
   // The controller puts every Application in the set's own namespace.
   ["ApplicationSet", sets, [...valuesObjects("spec.template.spec"), "spec.template.metadata.namespace", ...untyped]],
-])("typed props reach every field of the %s CRD", (kind, specs, exceptions) => {
-  const schema = argoCrd(kind).spec.versions[0].schema.openAPIV3Schema.properties.spec;
-  const { missing, wrong } = compare(schema, specs(), "spec");
+];
+
+const specSchema = (kind: string) => argoCrd(kind).spec.versions[0].schema.openAPIV3Schema.properties.spec;
+
+test.each(KINDS)("typed props reach every field of the %s CRD", (kind, specs, exceptions) => {
+  const { missing } = compare(specSchema(kind), specs(), "spec");
   expect(missing.filter((path) => !exceptions.includes(path))).toEqual([]);
-  // The small CRDs lack most fields, so only the real ones can show that each is spelled and typed as Argo CD wants.
-  if (DATA) expect([wrong, missing.sort()]).toEqual([[], exceptions.sort()]);
+});
+
+// The small CRDs lack most fields, so only the real ones can show this.
+describeWithData("Argo CD's own CRDs", () => {
+  test.each(KINDS)("each field of %s is spelled and typed as Argo CD wants", (kind, specs, exceptions) => {
+    const { missing, wrong } = compare(specSchema(kind), specs(), "spec");
+    expect([wrong, missing.sort()]).toEqual([[], exceptions.sort()]);
+  });
 });

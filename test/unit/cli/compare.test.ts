@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { summarizeCrd } from "../../../src/cli/compare/crd";
 import { declaredIn } from "../../../src/cli/compare/declared";
@@ -8,6 +6,7 @@ import { nameOf, objectsIn } from "../../../src/cli/compare/object";
 import { covers, operations, restore } from "../../../src/cli/compare/restore";
 import { readJson, writeJson } from "../../../src/cli/json";
 import { version as crdVersion, widgetCrd } from "../../support/crds";
+import { describeWithData, readData } from "../../support/real-data";
 
 const object = (apiVersion: string, spec: any, managers: Record<string, object> = {}): any => ({
   apiVersion,
@@ -165,11 +164,10 @@ describe("a CRD's summary", () => {
   });
 });
 
-const DATA = process.env.SAFE_HELM_DATA;
-if (DATA) {
+describeWithData("real CRDs", () => {
   test("Istio's VirtualService from 1.20 to 1.22 gains a version and narrower bounds", () => {
     const [before, after] = ["1.20.0", "1.22.0"].map((tag) =>
-      objectsIn(readFileSync(join(DATA, "istio", tag, "crd-all.gen.yaml"), "utf8")).find((one) =>
+      objectsIn(readData("istio", tag, "crd-all.gen.yaml").toString()).find((one) =>
         nameOf(one).startsWith("virtualservices."),
       ),
     );
@@ -181,4 +179,4 @@ if (DATA) {
       ]),
     );
   });
-}
+});
