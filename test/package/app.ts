@@ -59,7 +59,7 @@ const { ChartSource, PostRenderer, SafeHelmRelease } = require("cdktf-safe-helm"
 const app = new App({ outdir: process.argv[2] });
 const stack = new TerraformStack(app, "prod");
 new HelmProvider(stack, "helm");
-const postRenderers = [PostRenderer.fromPatches([], { labels: { team: "retail" } })];
+const postRenderers = [PostRenderer.fromPatches([], { commonLabels: { team: "retail" } })];
 new SafeHelmRelease(stack, "web", { name: "web", chart: ChartSource.fromDirectory(process.argv[1]), postRenderers });
 app.synth();
 `;
