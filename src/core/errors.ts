@@ -1,5 +1,8 @@
+import { shareAcrossCopies } from "./copies";
+
 /** A fault in the user's input. Plain modules raise it; `within` adds the construct that it belongs to. */
 export class InputError extends Error {}
+shareAcrossCopies(InputError, "InputError");
 
 /** Stops with `problem; fix`. The problem starts with the prop, and neither part may hold a secret. */
 export function fail(problem: string, fix: string): never {

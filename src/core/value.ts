@@ -1,9 +1,11 @@
+import { shareAcrossCopies } from "./copies";
 import { hasTokens } from "./tokens";
 
 /** A token that stands for a whole value. Only Terraform knows its type. */
 export class Deferred {
   constructor(readonly token: unknown) {}
 }
+shareAcrossCopies(Deferred, "Deferred");
 
 /** Marks `HelmValue.UNSET`. The symbol is registered, so that every installed copy of the library knows it. */
 export const UNSET_MARK: symbol = Symbol.for("cdktf-safe-helm/HelmValue.UNSET");

@@ -9,7 +9,8 @@ export type AppCache<V> = (scope: IConstruct, key: string, compute: () => V) => 
 
 /**
  * State of which each stack has one. It is kept on the stack under a registered symbol, so that two installed copies of
- * the library share it. So hold only plain data, constructs and functions in it, and rename it when its shape changes.
+ * the library share it. So any class in it that meets `instanceof` needs `shareAcrossCopies`. Rename the state when its
+ * shape changes.
  */
 export function stackState<T>(name: string, create: (stack: TerraformStack) => T): State<T> {
   return (scope) => {

@@ -1,4 +1,5 @@
 import { readArchive } from "./archive";
+import { shareAcrossCopies } from "../../core/copies";
 import { fail } from "../../core/errors";
 import { Files } from "../../core/files";
 import { compare, sha256 } from "../../core/hash";
@@ -92,6 +93,7 @@ export class Chart {
     return new Chart(this.label, this.metadata, changes.files ?? this.files, changes.subcharts ?? this.subcharts);
   }
 }
+shareAcrossCopies(Chart, "Chart");
 
 export function fileDigest(content: Buffer): string {
   return memo(fileDigests, content, () => sha256(content));
