@@ -39,3 +39,8 @@ export interface StackDescription {
   /** The library's resources, by their Terraform address. */
   readonly resources: Readonly<Record<string, ResourceDescription>>;
 }
+
+/** The name of the library's own chart for a role. Stored releases hold it. */
+export function generatedChartName(role: Role): string {
+  return `safe-helm-${role}`;
+}

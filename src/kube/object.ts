@@ -4,11 +4,11 @@ import { hasTokens, maskTokens } from "../core/tokens";
 import { Deferred, isMap, newMap, Value, ValueMap } from "../core/value";
 import { parseYaml } from "../core/yaml";
 
-/** A Kubernetes object whose identity has been checked. Its name and namespace may be tokens. */
+/** A Kubernetes object, from the code or from a cluster. In the code, its name and namespace may be tokens. */
 export type KubeObject = ValueMap & { apiVersion: string; kind: string; metadata: ValueMap };
 
 /** What the server sets. An exported object has them, and a write that carries them fails or never settles. */
-const SERVER_METADATA: string[] = [
+export const SERVER_METADATA: string[] = [
   "creationTimestamp",
   "generation",
   "managedFields",
@@ -26,7 +26,7 @@ export function objectsIn(document: Value, label: string): KubeObject[] {
   if (document === null) return [];
   if (Array.isArray(document)) return document.flatMap((item, index) => objectsIn(item, `${label}[${index}]`));
   if (!isMap(document)) fail(`${label} is not a Kubernetes object`, "pass a map with apiVersion, kind and metadata");
-  if (String(document.kind).endsWith("List") && "items" in document) return objectsIn(document.items, `${label}.items`);
+  if (isList(document)) return objectsIn(document.items, `${label}.items`);
   return [checkObject(document, label)];
 }
 
@@ -60,12 +60,16 @@ function checkObject(object: ValueMap, label: string): KubeObject {
   return copy as KubeObject;
 }
 
+export function isList(document: ValueMap): boolean {
+  return typeof document.kind === "string" && document.kind.endsWith("List") && "items" in document;
+}
+
 export function groupOf(object: KubeObject): string {
   return object.apiVersion.includes("/") ? object.apiVersion.split("/")[0] : "";
 }
 
 export function isSecret(object: KubeObject): boolean {
-  return object.apiVersion === "v1" && object.kind === "Secret";
+  return object.kind === "Secret" && groupOf(object) === "";
 }
 
 export function isCrd(object: KubeObject): boolean {
@@ -77,9 +81,20 @@ export function textOf(value: Value | undefined): string {
   return String((value instanceof Deferred ? value.token : value) ?? "");
 }
 
-/** Names an object within a set, as `Issuer.cert-manager.io apps/ca`. It stays the same across API versions. */
+/** A kind with its group, as `Issuer.cert-manager.io`. */
+export function groupKind(group: string, kind: string): string {
+  return [kind, group].filter(Boolean).join(".");
+}
+
+export function groupKindOf(object: KubeObject): string {
+  return groupKind(groupOf(object), object.kind);
+}
+
+/**
+ * Names an object, as `Issuer.cert-manager.io apps/ca`. It stays the same across API versions. Users' states and
+ * releases hold these, so the form must never change.
+ */
 export function identityOf(object: KubeObject): string {
-  const type = [object.kind, groupOf(object)].filter(Boolean).join(".");
   const name = [object.metadata.namespace, object.metadata.name].map(textOf).filter(Boolean).join("/");
-  return `${type} ${maskTokens(name, "*")}`;
+  return `${groupKindOf(object)} ${maskTokens(name, "*")}`;
 }

@@ -1,0 +1,16 @@
+import { isMap, Value } from "./value";
+import { parseYaml } from "./yaml";
+
+/** Reads compact JSON. Integers past 2^53 are bigints. */
+export function parseJson(text: string, name: string): Value {
+  // Only the slower parser keeps an integer of this length exact.
+  return /":-?\d{16,}[,}]/.test(text) ? (parseYaml(text, name)[0] as Value) : JSON.parse(text);
+}
+
+/** As `JSON.stringify`, with bigints. Unlike `formatJson` it keeps the order of keys, and knows no tokens. */
+export function stringifyJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(",")}]`;
+  if (!isMap(value)) return typeof value === "bigint" ? String(value) : JSON.stringify(value ?? null);
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${stringifyJson(item)}`).join(",")}}`;
+}

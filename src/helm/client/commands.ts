@@ -1,0 +1,98 @@
+// Every command line that is given to `helm`. Logins never stand in one, as they would show in the process list.
+
+export interface HelmCommand {
+  readonly args: readonly string[];
+  readonly input?: string;
+}
+
+/** A chart, and the release as which it is rendered. */
+export interface RenderOptions {
+  readonly name: string;
+  readonly namespace: string;
+  /** The path of a folder or an archive. */
+  readonly chart: string;
+  /** `--values` and `--set` flags. */
+  readonly valueFlags: readonly string[];
+  readonly isUpgrade: boolean;
+  readonly skipSchemaValidation?: boolean;
+}
+
+export interface TemplateOptions extends RenderOptions {
+  readonly kubeVersion: string;
+  readonly apiVersions: readonly string[];
+  /** Whether `lookup` asks the cluster. */
+  readonly lookups?: boolean;
+  readonly includeCrds?: boolean;
+}
+
+export interface TlsFiles {
+  readonly caFile?: string;
+  readonly certFile?: string;
+  readonly keyFile?: string;
+}
+
+export interface PullOptions extends TlsFiles {
+  readonly destination: string;
+  readonly version?: string;
+  /** With no version, whether the newest may be a prerelease. */
+  readonly devel?: boolean;
+  readonly plainHttp?: boolean;
+}
+
+export interface RepositoryOptions extends TlsFiles {
+  readonly username?: string;
+  readonly password?: string;
+  readonly passCredentials?: boolean;
+}
+
+export const version: HelmCommand = { args: ["version", "--short"] };
+export const repoUpdate: HelmCommand = { args: ["repo", "update"] };
+
+export function template(options: TemplateOptions): HelmCommand {
+  const rest = flags({
+    "dry-run": options.lookups && "server",
+    "kube-version": options.kubeVersion,
+    "is-upgrade": options.isUpgrade,
+    "include-crds": options.includeCrds,
+  });
+  const apiVersions = options.apiVersions.map((one) => `--api-versions=${one}`);
+  return { args: ["template", ...renderArgs(options), ...rest, ...apiVersions] };
+}
+
+/** An install or an upgrade that writes nothing, and prints the release's record. Any object may be taken over. */
+export function dryRun(options: RenderOptions, reuseValues: boolean, helmMajor: number): HelmCommand {
+  const command = options.isUpgrade ? ["upgrade", reuseValues ? "--reuse-values" : "--reset-values"] : ["install"];
+  const rest = ["--dry-run=server", "--output=json", "--take-ownership", "--disable-openapi-validation"];
+  return { args: [...command, ...(helmMajor > 3 ? ["--server-side=false"] : []), ...renderArgs(options), ...rest] };
+}
+
+export function showCrds(chart: string): HelmCommand {
+  return { args: ["show", "crds", chart] };
+}
+
+export function pull(reference: string, options: PullOptions): HelmCommand {
+  const { destination, version: wanted, devel, plainHttp } = options;
+  const rest = flags({ destination, version: wanted, devel: devel && !wanted, "plain-http": plainHttp });
+  return { args: ["pull", reference, ...rest, ...tlsFlags(options)] };
+}
+
+export function repoAdd(name: string, url: string, options: RepositoryOptions): HelmCommand {
+  const { username = "", password, passCredentials } = options;
+  const login = password ? [`--username=${username}`, "--password-stdin"] : [];
+  const rest = [...flags({ "pass-credentials": passCredentials }), ...tlsFlags(options)];
+  return { args: ["repo", "add", name, url, ...login, ...rest], input: password };
+}
+
+function renderArgs({ name, chart, namespace, skipSchemaValidation, valueFlags }: RenderOptions): string[] {
+  return [name, chart, ...flags({ namespace, "skip-schema-validation": skipSchemaValidation }), ...valueFlags];
+}
+
+function tlsFlags({ caFile, certFile, keyFile }: TlsFiles): string[] {
+  return flags({ "ca-file": caFile, "cert-file": certFile, "key-file": keyFile });
+}
+
+/** Those that are false or empty are left out. */
+function flags(given: Record<string, string | boolean | undefined>): string[] {
+  const set = Object.entries(given).filter(([, value]) => value);
+  return set.map(([name, value]) => (value === true ? `--${name}` : `--${name}=${value}`));
+}

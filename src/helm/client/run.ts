@@ -1,0 +1,54 @@
+import { HelmCommand, version } from "./commands";
+import { fail } from "../../core/errors";
+import { run, runAsync, RunOptions, RunResult, StartOptions } from "../../core/process";
+
+/** Why Helm could not do what it was asked. An apply would stop for the same reason. */
+export class HelmError extends Error {}
+
+type Outcome = Awaited<ReturnType<typeof runAsync>>;
+
+/** Runs `helm` and waits for it, as synth must. */
+export function runHelm(command: HelmCommand, options: RunOptions): RunResult {
+  return run("helm", [...command.args], optionsFor(command, options));
+}
+
+/** The `helm` on PATH, for a program that runs many at once. */
+export class Helm {
+  /** Fails unless it is recent enough to take objects over in a dry run. */
+  static async find(start: typeof runAsync, options: StartOptions): Promise<Helm> {
+    const { stdout } = await start("helm", [...version.args], options);
+    const [major, minor] = (/v(\d+)\.(\d+)/.exec(stdout) ?? ["", "0", "0"]).slice(1).map(Number);
+    if (major < 3 || (major === 3 && minor < 17)) fail(`helm is version ${major}.${minor}`, "install 3.17 or later");
+    return new Helm(start, options, major);
+  }
+
+  private constructor(
+    private readonly start: typeof runAsync,
+    private readonly options: StartOptions,
+    readonly major: number,
+  ) {}
+
+  /** What the command prints. It rejects with a `HelmError`. */
+  async run(command: HelmCommand, env: NodeJS.ProcessEnv): Promise<string> {
+    return outputOf(await this.start("helm", [...command.args], optionsFor(command, { ...this.options, env })));
+  }
+}
+
+/** What Helm or a post-renderer printed, or else a `HelmError`. A template's `fail` is given in its own words. */
+export function outputOf({ ok, stdout, stderr }: Outcome): string {
+  if (ok) return stdout;
+  throw new HelmError(errorIn(stderr).replace(/^execution error at \(.*?\): /, "") || "it failed with no message");
+}
+
+/** Helm's error, without the warnings before it and the advice after it. */
+export function errorIn(stderr: string): string {
+  return stderr
+    .replace(/^[^]*?^Error: ((INSTALLATION|UPGRADE) FAILED: )?/m, "")
+    .replace(/\s*Use --debug flag.*/, "")
+    .trim();
+}
+
+/** With HELM_DEBUG, Helm would print values. */
+function optionsFor<O extends StartOptions>({ input }: HelmCommand, options: O): O {
+  return { input, ...options, env: { HELM_DEBUG: undefined, ...options.env } };
+}

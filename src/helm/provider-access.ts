@@ -1,0 +1,104 @@
+import { homedir } from "node:os";
+import { delimiter, resolve } from "node:path";
+import { anyTree, listOf, named, Parsed, scalarText, struct, text } from "../core/shapes";
+import { childOf, Field, keysOf, mapOf, omit } from "../core/tree";
+import { ValueMap } from "../core/value";
+import { Access, programIn, readKubeconfigs } from "../kube/kubeconfig";
+
+/** The variable that stands in for each setting that is not given. */
+const ENVIRONMENT: Record<string, string> = {
+  host: "KUBE_HOST",
+  username: "KUBE_USER",
+  password: "KUBE_PASSWORD",
+  insecure: "KUBE_INSECURE",
+  tls_server_name: "KUBE_TLS_SERVER_NAME",
+  client_certificate: "KUBE_CLIENT_CERT_DATA",
+  client_key: "KUBE_CLIENT_KEY_DATA",
+  cluster_ca_certificate: "KUBE_CLUSTER_CA_CERT_DATA",
+  config_path: "KUBE_CONFIG_PATH",
+  config_context: "KUBE_CTX",
+  config_context_auth_info: "KUBE_CTX_AUTH_INFO",
+  config_context_cluster: "KUBE_CTX_CLUSTER",
+  token: "KUBE_TOKEN",
+  proxy_url: "KUBE_PROXY_URL",
+};
+
+const EXEC = struct({ api_version: anyTree, command: text, args: listOf(scalarText), env: named(scalarText) });
+const SETTINGS = struct({
+  host: text,
+  username: text,
+  password: text,
+  insecure: scalarText.transform((value) => /^(1|t|true)$/i.test(value)),
+  tls_server_name: text,
+  client_certificate: text,
+  client_key: text,
+  cluster_ca_certificate: text,
+  config_path: text,
+  config_paths: listOf(text),
+  config_context: text,
+  config_context_auth_info: text,
+  config_context_cluster: text,
+  token: text,
+  proxy_url: text,
+  exec: EXEC,
+});
+
+/**
+ * What the Helm provider makes of its `kubernetes` settings and the environment, or nothing if they name no cluster.
+ * Like the provider, it reads neither KUBECONFIG nor ~/.kube/config unless a setting names the file.
+ */
+export function providerAccess(given: Field, env: NodeJS.ProcessEnv, folder: string): Access | undefined {
+  const settings = SETTINGS.parse(
+    mapOf(keysOf(given, ENVIRONMENT), (key) => childOf(given, key) ?? env[ENVIRONMENT[key]]),
+  );
+  const { insecure, cluster_ca_certificate: authority } = settings;
+  const listed = env.KUBE_CONFIG_PATHS?.split(delimiter) ?? [];
+  const paths = (listed.some(Boolean) ? listed : [settings.config_path, ...settings.config_paths])
+    .filter(Boolean)
+    .map((path) => resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir())));
+  const base = readKubeconfigs(paths, {
+    context: settings.config_context || undefined,
+    cluster: settings.config_context_cluster || undefined,
+    user: settings.config_context_auth_info || undefined,
+  });
+
+  const scheme = insecure || authority || settings.client_certificate ? "https://" : "http://";
+  const trust = ["certificate-authority", "certificate-authority-data", "insecure-skip-tls-verify"];
+  const cluster = overlay(insecure || authority ? omit(base.cluster, ...trust) : base.cluster, {
+    server: settings.host && settings.host.replace(/^(?!\w+:\/\/)/, scheme),
+    "insecure-skip-tls-verify": insecure,
+    "certificate-authority-data": base64(authority),
+    "tls-server-name": settings.tls_server_name,
+    "proxy-url": base.cluster["proxy-url"] ?? settings.proxy_url,
+  });
+  if (!cluster.server) return undefined;
+  const user = overlay(base.user, {
+    token: settings.token,
+    username: settings.username,
+    password: settings.password,
+    "client-certificate-data": base64(settings.client_certificate),
+    "client-key-data": base64(settings.client_key),
+    exec: settings.exec.command && execEntry(settings.exec, folder),
+  });
+  const isAsInFile = cluster.server === base.cluster.server && !settings.config_context_cluster;
+  return { cluster, user, context: isAsInFile ? base.context : undefined };
+}
+
+/** An empty setting leaves the file's in force. */
+function overlay(base: ValueMap, top: ValueMap): ValueMap {
+  return mapOf(keysOf(base, top), (key) => childOf(top, key) || childOf(base, key));
+}
+
+function base64(pem: string): string {
+  return Buffer.from(pem).toString("base64");
+}
+
+function execEntry({ api_version, command, args, env }: Parsed<typeof EXEC>, folder: string): ValueMap {
+  return {
+    apiVersion: api_version ?? null,
+    command: programIn(folder, command),
+    args,
+    env: [...env].map(([name, value]) => ({ name, value })),
+    interactiveMode: "Never",
+  };
+}

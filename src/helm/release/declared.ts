@@ -1,0 +1,31 @@
+import { ReleaseRecord } from "./record";
+import { anyMap, listOf, struct, text } from "../../core/shapes";
+import { Field, withValueAt } from "../../core/tree";
+import { valueAt } from "../../core/value";
+import { fromPointer } from "../../kube/compare/json-patch";
+import { encodeStringData, toObject } from "../../kube/manifest";
+import { nameOf, namespaceOf, withMetadata } from "../../kube/metadata";
+import { KubeObject } from "../../kube/object";
+import { generatedChartName } from "../stack-description";
+
+const OBJECTS_VALUES = struct({ objects: anyMap, argo: struct({ externallyManaged: listOf(text) }) });
+
+/**
+ * What the code declared of an object in a stored release. The library's chart for objects copies the fields that
+ * others wrote into its manifest, so there it is the release's values that tell.
+ */
+export function declaredIn(release: ReleaseRecord, stored: KubeObject, live: KubeObject): KubeObject {
+  if (release.chartName !== generatedChartName("objects")) return stored;
+  const { objects, argo } = OBJECTS_VALUES.parse(release.values);
+  const isIt = (one: KubeObject): boolean =>
+    one.apiVersion === stored.apiVersion &&
+    one.kind === stored.kind &&
+    nameOf(one) === nameOf(stored) &&
+    (!namespaceOf(stored) || (namespaceOf(one) || release.namespace) === namespaceOf(stored));
+  const declared = Object.values(objects).map(toObject).find(isIt);
+  if (!declared) return stored;
+  const object = withMetadata(encodeStringData(declared), { namespace: stored.metadata.namespace });
+  // Whatever an Argo CD object's externallyManaged fields hold is right.
+  const managed = argo.externallyManaged.map(fromPointer);
+  return toObject(managed.reduce<Field>((result, path) => withValueAt(result, path, valueAt(live, path)), object));
+}

@@ -1,0 +1,71 @@
+import { ReleaseName } from "./ownership";
+import { decodeRecord, ReleaseRecord } from "./record";
+import { Storage } from "./storage";
+import { scalarText, struct, text } from "../../core/shapes";
+import { valueAt } from "../../core/value";
+import { KubeApi } from "../../kube/api";
+import { managedFieldsOf } from "../../kube/compare/managed-fields";
+import { KubeObject } from "../../kube/object";
+
+/** One stored revision of a Helm release. */
+export interface Revision {
+  readonly number: number;
+  readonly status: string;
+  /** The name of the Secret or ConfigMap that holds it. */
+  readonly storedAs: string;
+  /** Whether something other than Terraform wrote it. */
+  readonly manual: boolean;
+  /** It is unpacked on first use. */
+  record(): ReleaseRecord;
+}
+
+/** A release's revisions, newest first. */
+export type History = readonly Revision[];
+
+const STORED = struct({
+  metadata: struct({ name: text, labels: struct({ version: scalarText, status: text }) }),
+  data: struct({ release: text }),
+});
+
+/** Selects the Secrets or ConfigMaps of a release. */
+export function historySelector(name: string): string {
+  return `owner=helm,name=${name}`;
+}
+
+export async function readHistory(api: KubeApi, storage: Storage, { namespace, name }: ReleaseName): Promise<History> {
+  const stored = await api.list(`${storage}s`, namespace, historySelector(name));
+  return stored.map((one) => toRevision(one, storage)).sort((a, b) => b.number - a.number);
+}
+
+/** The revision from which Helm works out an upgrade. */
+export function currentRevision(history: History): Revision | undefined {
+  if (isUninstalled(history)) return undefined;
+  return history.find(({ status }) => status === "deployed") ?? history.find((revision) => !isPending(revision));
+}
+
+/** Whether the release was uninstalled, and its history kept. */
+export function isUninstalled(history: History): boolean {
+  return history[0]?.status === "uninstalled";
+}
+
+/** Whether Helm is at work on a revision, or was killed while it was. */
+export function isPending(revision: Revision | undefined): boolean {
+  return revision?.status.startsWith("pending") ?? false;
+}
+
+function toRevision(stored: KubeObject, storage: Storage): Revision {
+  const { metadata, data } = STORED.parse(stored);
+  // A later revision rewrites this one's data and status, but its number stays with whoever created it.
+  const creator = managedFieldsOf(stored).find(({ fieldsV1 }) =>
+    valueAt(fieldsV1, ["f:metadata", "f:labels", "f:version"]),
+  );
+  let record: ReleaseRecord | undefined;
+  return {
+    number: Number(metadata.labels.version),
+    status: metadata.labels.status,
+    storedAs: metadata.name,
+    manual: creator !== undefined && !creator.manager.startsWith("terraform-provider-"),
+    record: () =>
+      (record ??= decodeRecord(storage === "secret" ? Buffer.from(data.release, "base64").toString() : data.release)),
+  };
+}

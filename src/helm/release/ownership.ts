@@ -1,0 +1,53 @@
+import { annotationOf, annotationsOf, labelsOf, withMetadata } from "../../kube/metadata";
+import { KubeObject } from "../../kube/object";
+
+const NAME: string = "meta.helm.sh/release-name";
+const NAMESPACE: string = "meta.helm.sh/release-namespace";
+const RESOURCE_POLICY: string = "helm.sh/resource-policy";
+
+/** What tells a release from the others in its cluster. */
+export interface ReleaseName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export function showRelease({ namespace, name }: ReleaseName): string {
+  return `${namespace}/${name}`;
+}
+
+export function isSameRelease(a: ReleaseName | undefined, b: ReleaseName): boolean {
+  return a?.name === b.name && a.namespace === b.namespace;
+}
+
+/** The release of which Helm counts a live object a part, if any. */
+export function holderOf(object: KubeObject): ReleaseName | undefined {
+  const [namespace, name] = [annotationOf(object, NAMESPACE), annotationOf(object, NAME)];
+  return namespace || name ? { namespace, name } : undefined;
+}
+
+export function isHeldBy(object: KubeObject, release: ReleaseName): boolean {
+  return isSameRelease(holderOf(object), release);
+}
+
+/** Whether one of the library's releases has taken a live object over from the release of this name. */
+export function isHandedOver(live: KubeObject, name: string): boolean {
+  return ![name, ""].includes(annotationOf(live, NAME)) && annotationOf(live, "cdktf-safe-helm/owner") !== "";
+}
+
+/** The object with the label and the annotations that Helm adds as it writes it. */
+export function withOwnership(object: KubeObject, { namespace, name }: ReleaseName): KubeObject {
+  return withMetadata(object, {
+    labels: { ...labelsOf(object), "app.kubernetes.io/managed-by": "Helm" },
+    annotations: { ...annotationsOf(object), [NAME]: name, [NAMESPACE]: namespace },
+  });
+}
+
+/** An uninstall reads the resource policy from its stored manifest, in any spelling. */
+export function isKeptByUninstall(stored: KubeObject): boolean {
+  return annotationOf(stored, RESOURCE_POLICY).trim().toLowerCase() === "keep";
+}
+
+/** An upgrade that drops an object reads the policy from the cluster, and takes only the exact word. */
+export function isKeptByUpgrade(live: KubeObject): boolean {
+  return annotationOf(live, RESOURCE_POLICY) === "keep";
+}

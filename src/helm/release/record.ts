@@ -1,0 +1,56 @@
+import { gunzipSync } from "node:zlib";
+import { anyMap, listOf, optional, struct, text } from "../../core/shapes";
+import { ValueMap } from "../../core/value";
+import { parseManifest } from "../../kube/manifest";
+import { annotationOf } from "../../kube/metadata";
+import { KubeObject } from "../../kube/object";
+
+/** One revision of a release, as Helm stores it and as `--output=json` prints it. */
+export interface ReleaseRecord {
+  readonly name: string;
+  readonly namespace: string;
+  readonly chartName: string;
+  /** The values that it was given, without the chart's defaults. */
+  readonly values?: ValueMap;
+  readonly manifest: string;
+  /** The manifest of each hook. */
+  readonly hooks: readonly string[];
+  /** Such as `Rollback to 3`. */
+  readonly description: string;
+}
+
+const RECORD = struct({
+  name: text,
+  namespace: text,
+  chart: struct({ metadata: struct({ name: text }) }),
+  config: optional(anyMap),
+  manifest: text,
+  hooks: listOf(struct({ manifest: text })),
+  info: struct({ description: text }),
+});
+
+export function parseRecord(json: string): ReleaseRecord {
+  const { chart, config, hooks, info, ...rest } = RECORD.parse(JSON.parse(json));
+  const manifests = hooks.map((hook) => hook.manifest);
+  return { ...rest, chartName: chart.metadata.name, values: config, hooks: manifests, description: info.description };
+}
+
+/** Reads the text that Helm keeps under `release` in a Secret or a ConfigMap: base64 of JSON, gzipped or not. */
+export function decodeRecord(encoded: string): ReleaseRecord {
+  const bytes = Buffer.from(encoded, "base64");
+  return parseRecord((bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString());
+}
+
+export function hooksOf(record: ReleaseRecord | undefined): KubeObject[] {
+  return record?.hooks.flatMap(parseManifest) ?? [];
+}
+
+export function isHook(object: KubeObject): boolean {
+  return annotationOf(object, "helm.sh/hook") !== "";
+}
+
+/** The events of an operation on which a hook runs, such as `pre-upgrade`. */
+export function hookEvents(hook: KubeObject, operation: "install" | "upgrade" | "delete"): string[] {
+  const events = annotationOf(hook, "helm.sh/hook").split(",");
+  return events.map((event) => event.trim()).filter((event) => event.endsWith(`-${operation}`));
+}

@@ -1,0 +1,154 @@
+import { toObject } from "./manifest";
+import { nameOf, namespaceOf, withMetadata } from "./metadata";
+import { groupOf, KubeObject } from "./object";
+import { fail } from "../core/errors";
+import { memo } from "../core/memo";
+import { anyTree, flag, listOf, Parsed, struct, text } from "../core/shapes";
+import { Field } from "../core/tree";
+
+/** How requests reach an API server, and all that the client needs of a connection. It never rejects. */
+export type Transport = (request: ApiRequest) => Promise<ApiAnswer>;
+
+export interface ApiRequest {
+  readonly method: "GET" | "POST" | "PUT";
+  /** With its query. */
+  readonly path: string;
+  readonly body?: KubeObject;
+}
+
+export interface ApiAnswer {
+  /** 0 if there was no answer. */
+  readonly status: number;
+  /** What is no JSON comes as `{ message }`. */
+  readonly body: Field;
+}
+
+/** The API server's answer to a write that it did not carry out. */
+export interface DryRun {
+  /** What it would have stored. */
+  readonly object?: KubeObject;
+  readonly status: number;
+  readonly message: string;
+}
+
+/** A cluster's objects. It can read and make dry runs, and nothing else. */
+export interface KubeApi {
+  readonly kubeVersion: string;
+  /** What Helm gives templates as `.Capabilities.APIVersions`. */
+  apiVersions(): Promise<string[]>;
+  /** Nothing if the cluster does not serve the object's kind. */
+  isNamespaced(object: KubeObject): Promise<boolean | undefined>;
+  /** The name of the object's kind that leaves no doubt, such as `deployments.v1.apps`. */
+  resourceName(object: KubeObject): Promise<string>;
+  /** The live form of an object, if it has one. */
+  get(object: KubeObject): Promise<KubeObject | undefined>;
+  /** The objects of a resource of the core group, such as `secrets`. */
+  list(resource: string, namespace: string, labelSelector: string): Promise<KubeObject[]>;
+  /** Tries to create the object, or to put it in the place of `live`. */
+  dryRun(object: KubeObject, live?: KubeObject): Promise<DryRun>;
+}
+
+const VERSION = struct({ gitVersion: text });
+const GROUPS = struct({ groups: listOf(struct({ versions: listOf(struct({ groupVersion: text })) })) });
+const RESOURCE = struct({ name: text, kind: text, namespaced: flag });
+const RESOURCES = struct({ resources: listOf(RESOURCE) });
+const LIST = struct({ items: listOf(anyTree) });
+const STATUS = struct({ message: text });
+type Resource = Parsed<typeof RESOURCE>;
+
+/** Fails unless the cluster answers. `server` names it in that message. */
+export async function connect(send: Transport, server: string): Promise<KubeApi> {
+  const answers = await Promise.all(["/version", "/apis"].map((path) => send({ method: "GET", path })));
+  const refused = answers.find(({ status }) => status !== 200);
+  if (refused) {
+    fail(`cannot reach the cluster at ${server}: ${messageOf(refused)}`, "check the network and the credentials");
+  }
+  const versions = GROUPS.parse(answers[1].body).groups.flatMap((group) => group.versions);
+  return new Client(send, VERSION.parse(answers[0].body).gitVersion, ["v1", ...versions.map((one) => one.groupVersion)]);
+}
+
+class Client implements KubeApi {
+  private readonly discovered: Map<string, Promise<Resource[]>> = new Map();
+
+  constructor(
+    private readonly send: Transport,
+    readonly kubeVersion: string,
+    private readonly groupVersions: string[],
+  ) {}
+
+  async apiVersions(): Promise<string[]> {
+    const kinds = this.groupVersions.map(async (version) =>
+      // Like Helm, go on without an aggregated API that is down.
+      (await this.resources(version).catch(() => [])).map(({ kind }) => `${version}/${kind}`),
+    );
+    return [...this.groupVersions, ...(await Promise.all(kinds)).flat()];
+  }
+
+  async isNamespaced(object: KubeObject): Promise<boolean | undefined> {
+    return (await this.resourceOf(object))?.namespaced;
+  }
+
+  async resourceName(object: KubeObject): Promise<string> {
+    const suffix = groupOf(object) && `.${object.apiVersion.split("/")[1]}.${groupOf(object)}`;
+    return ((await this.resourceOf(object))?.name ?? "") + suffix;
+  }
+
+  async get(object: KubeObject): Promise<KubeObject | undefined> {
+    const collection = await this.collectionOf(object);
+    if (!collection || !nameOf(object)) return undefined;
+    const live = await this.read(`${collection}/${encodeURIComponent(nameOf(object))}`);
+    return live === undefined ? undefined : toObject(live);
+  }
+
+  async list(resource: string, namespace: string, labelSelector: string): Promise<KubeObject[]> {
+    const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/${resource}`;
+    return LIST.parse(await this.read(`${path}?labelSelector=${encodeURIComponent(labelSelector)}`)).items.map(toObject);
+  }
+
+  async dryRun(object: KubeObject, live?: KubeObject): Promise<DryRun> {
+    const collection = await this.collectionOf(object);
+    if (!collection) return { status: 404, message: "its kind is not served" };
+    const path = live ? `${collection}/${encodeURIComponent(nameOf(object))}` : collection;
+    const answer = await this.send({
+      method: live ? "PUT" : "POST",
+      path: `${path}?dryRun=All&fieldValidation=Ignore`,
+      body: withMetadata(object, { resourceVersion: live?.metadata.resourceVersion }),
+    });
+    const accepted = answer.status === 200 || answer.status === 201;
+    return { object: accepted ? toObject(answer.body) : undefined, status: answer.status, message: messageOf(answer) };
+  }
+
+  /** Nothing if it is not found. */
+  private async read(path: string): Promise<Field> {
+    const answer = await this.send({ method: "GET", path });
+    if (answer.status === 404) return undefined;
+    if (answer.status !== 200) {
+      fail(`cannot read ${path}: ${messageOf(answer)}`, "check the credentials and their roles");
+    }
+    return answer.body;
+  }
+
+  private async collectionOf(object: KubeObject): Promise<string | undefined> {
+    const resource = await this.resourceOf(object);
+    const namespace = resource?.namespaced ? `/namespaces/${encodeURIComponent(namespaceOf(object))}` : "";
+    return resource && `${rootOf(object.apiVersion)}${namespace}/${resource.name}`;
+  }
+
+  private async resourceOf({ apiVersion, kind }: KubeObject): Promise<Resource | undefined> {
+    return (await this.resources(apiVersion)).find((one) => one.kind === kind && !one.name.includes("/"));
+  }
+
+  private resources(version: string): Promise<Resource[]> {
+    return memo(this.discovered, version, async () =>
+      this.groupVersions.includes(version) ? RESOURCES.parse(await this.read(rootOf(version))).resources : [],
+    );
+  }
+}
+
+function rootOf(apiVersion: string): string {
+  return apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+}
+
+function messageOf({ status, body }: ApiAnswer): string {
+  return STATUS.parse(body).message || `status ${status}`;
+}

@@ -1,0 +1,26 @@
+import { equal, Field, keysOf, omit } from "../../core/tree";
+import { ValueMap } from "../../core/value";
+import { toObject } from "../manifest";
+import { annotationsOf, labelsOf, withMetadata } from "../metadata";
+import { KubeObject, SERVER_METADATA } from "../object";
+
+const ANNOTATIONS: string[] = [
+  "meta.helm.sh/release-name",
+  "meta.helm.sh/release-namespace",
+  "kubectl.kubernetes.io/last-applied-configuration",
+  "deprecated.daemonset.template.generation",
+  "cdktf-safe-helm/fields",
+];
+
+/** The object without its status, and without what the server, Helm and kubectl note on it for themselves. */
+export function withoutBookkeeping(object: KubeObject): KubeObject {
+  const unlessEmpty = (map: ValueMap): Field => (keysOf(map).length > 0 ? map : undefined);
+  return withMetadata(toObject({ ...omit(object, "status"), metadata: omit(object.metadata, ...SERVER_METADATA) }), {
+    annotations: unlessEmpty(omit(annotationsOf(object), ...ANNOTATIONS)),
+    labels: unlessEmpty(omit(labelsOf(object), "app.kubernetes.io/managed-by")),
+  });
+}
+
+export function equalButForBookkeeping(a: KubeObject, b: KubeObject): boolean {
+  return equal(withoutBookkeeping(a), withoutBookkeeping(b));
+}

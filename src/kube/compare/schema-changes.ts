@@ -1,0 +1,116 @@
+import { stringifyJson } from "../../core/json";
+import { asList, asMap, asText, childOf, equal, Field, keysOf } from "../../core/tree";
+import { isMap, Value, ValueMap } from "../../core/value";
+
+const LOWER_BOUNDS: string[] = ["minimum", "minLength", "minItems", "minProperties"];
+const UPPER_BOUNDS: string[] = ["maximum", "maxLength", "maxItems", "maxProperties"];
+const RULES: string[] = [
+  "pattern",
+  "format",
+  "multipleOf",
+  "exclusiveMinimum",
+  "exclusiveMaximum",
+  "uniqueItems",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "not",
+];
+const PRESERVE: string = "x-kubernetes-preserve-unknown-fields";
+/** The types whose values another type also admits. */
+const WIDER: Record<string, string[] | undefined> = { number: ["integer"], "int-or-string": ["integer", "string"] };
+const CEL: string = "x-kubernetes-validations";
+const CLASSIFIED: string[] = [
+  ...["type", "properties", "items", "additionalProperties", "required", "enum", "default", "nullable", "description"],
+  ...[PRESERVE, CEL, ...LOWER_BOUNDS, ...UPPER_BOUNDS, ...RULES],
+];
+
+export type Found = (change: string, breaking: boolean, path?: string, detail?: string) => void;
+
+/** Reports each difference between two OpenAPI schemas. */
+export function compareSchemas(old: ValueMap, next: ValueMap, found: Found): void {
+  let descriptions = 0;
+  const visit = (a: ValueMap, b: ValueMap, path: string): void => {
+    if (equal(a, b)) return;
+    const [was, is] = [typeOf(a), typeOf(b)];
+    if (was !== is) return found("type changed", is !== "any" && !WIDER[is]?.includes(was), path, `${was} -> ${is}`);
+    if ((a.description ?? "") !== (b.description ?? "")) descriptions++;
+    compareConstraints(a, b, path, found);
+    const inside = (key: string): string => (path ? `${path}.${key}` : key);
+    for (const key of keysOf(a.properties, b.properties)) {
+      const [before, after] = [childOf(a.properties, key), childOf(b.properties, key)];
+      if (before && after) visit(asMap(before), asMap(after), inside(key));
+      else if (before) found("field removed", !fits(before, unnamedFieldsOf(b)), inside(key));
+      else found("field added", !fits(unnamedFieldsOf(a), after), inside(key));
+    }
+    for (const key of asList(b.required).filter((one) => !asList(a.required).includes(one))) {
+      found("newly required", asMap(childOf(b.properties, String(key))).default === undefined, inside(String(key)));
+    }
+    for (const key of asList(a.required).filter((one) => !asList(b.required).includes(one))) {
+      if (childOf(b.properties, String(key))) found("no longer required", false, inside(String(key)));
+    }
+    visit(asMap(a.items), asMap(b.items), `${path}[]`);
+    if (!a.additionalProperties === !b.additionalProperties) {
+      visit(asMap(a.additionalProperties), asMap(b.additionalProperties), inside("*"));
+    } else {
+      found(a.additionalProperties ? "field removed" : "field added", !!a.additionalProperties, inside("*"));
+    }
+  };
+  visit(old, next, "");
+  if (descriptions > 0) found("descriptions changed", false, undefined, String(descriptions));
+}
+
+function typeOf(schema: ValueMap): string {
+  return schema["x-kubernetes-int-or-string"] ? "int-or-string" : asText(schema.type) || "any";
+}
+
+/** The schema of the fields that `properties` does not name, or nothing if the server prunes them. */
+function unnamedFieldsOf(schema: ValueMap): Field {
+  if (isMap(schema.additionalProperties)) return schema.additionalProperties;
+  return schema.additionalProperties || schema[PRESERVE] ? { [PRESERVE]: true } : undefined;
+}
+
+/** Whether every value of a field stays valid and whole. A field with no schema is pruned. */
+function fits(old: Field, next: Field): boolean {
+  if (!old || !next) return !old;
+  if (equal(next, { [PRESERVE]: true })) return true;
+  let breaking = false;
+  compareSchemas(asMap(old), asMap(next), (_, breaks) => void (breaking ||= breaks));
+  return !breaking;
+}
+
+function compareConstraints(a: ValueMap, b: ValueMap, path: string, found: Found): void {
+  const only = (one: ValueMap, other: ValueMap, key: string): Value[] =>
+    asList(one[key]).filter((item) => !asList(other[key]).some((twin) => equal(item, twin)));
+  const step = (key: string): string => `${key} ${short(a[key])} -> ${short(b[key])}`;
+  const [lost, gained] = [only(a, b, "enum"), only(b, a, "enum")];
+  if (b.enum && !a.enum) found("enum narrowed", true, path, `now only ${short(b.enum)}`);
+  if (b.enum && lost.length > 0) found("enum narrowed", true, path, `without ${short(lost)}`);
+  if (a.enum && (!b.enum || gained.length > 0)) {
+    found("enum widened", false, path, b.enum ? `with ${short(gained)}` : undefined);
+  }
+  for (const key of [...LOWER_BOUNDS, ...UPPER_BOUNDS].filter((one) => a[one] !== b[one])) {
+    const raised = Number(b[key]) > Number(a[key]);
+    const narrowed = b[key] !== undefined && (a[key] === undefined || raised === LOWER_BOUNDS.includes(key));
+    found(narrowed ? "bound narrowed" : "bound widened", narrowed, path, step(key));
+  }
+  for (const key of RULES.filter((one) => !equal(a[one] || undefined, b[one] || undefined))) {
+    found("validation changed", !!b[key], path, step(key));
+  }
+  for (const rule of only(b, a, CEL)) found("rule added", true, path, short(childOf(rule, "rule")));
+  for (const rule of only(a, b, CEL)) found("rule removed", false, path, short(childOf(rule, "rule")));
+  if (!a.nullable !== !b.nullable) found("validation changed", !b.nullable, path, step("nullable"));
+  if (!a[PRESERVE] !== !b[PRESERVE]) {
+    found(b[PRESERVE] ? "unknown fields kept" : "unknown fields dropped", !b[PRESERVE], path);
+  }
+  if (!equal(a.default, b.default)) found("default changed", false, path, `${short(a.default)} -> ${short(b.default)}`);
+  for (const key of keysOf(a, b).filter((one) => !CLASSIFIED.includes(one) && !equal(a[one], b[one]))) {
+    found("setting changed", false, path, step(key));
+  }
+}
+
+/** A value as a finding quotes it. */
+export function short(value: Field): string {
+  const text = value === undefined ? "none" : stringifyJson(value);
+  return text.length > 80 ? `${text.slice(0, 77)}...` : text;
+}

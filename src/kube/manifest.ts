@@ -1,0 +1,35 @@
+import { isList, isSecret, KubeObject } from "./object";
+import { stringifyJson } from "../core/json";
+import { asList, asMap, asText, Field, keysOf, mapOf, withFields } from "../core/tree";
+import { isMap, Value } from "../core/value";
+import { parseYaml } from "../core/yaml";
+
+/** An object from Helm, Terraform or a cluster. Nothing is refused, since judging it is the API server's part. */
+export function toObject(data: Field): KubeObject {
+  const map = asMap(data);
+  return { ...map, apiVersion: asText(map.apiVersion), kind: asText(map.kind), metadata: asMap(map.metadata) };
+}
+
+/** The objects in a rendered manifest. A Secret gets the form in which it is stored. */
+export function parseManifest(manifest: string): KubeObject[] {
+  const flatten = (documents: unknown[]): KubeObject[] =>
+    documents.filter(isMap).flatMap((one) => (isList(one) ? flatten(asList(one.items)) : [toObject(one)]));
+  return flatten(parseYaml(manifest, "the rendered manifest")).map(encodeStringData);
+}
+
+/** Moves a Secret's `stringData` into its `data`, as the API server and the library's chart for objects do. */
+export function encodeStringData(object: KubeObject): KubeObject {
+  const { stringData } = object;
+  if (!isSecret(object) || !isMap(stringData)) return object;
+  const encoded = mapOf(keysOf(stringData), (key) => Buffer.from(secretText(stringData[key])).toString("base64"));
+  return toObject(withFields(object, { stringData: undefined, data: withFields(object.data, encoded) }));
+}
+
+/** What is no string becomes JSON, with the escapes that a template's `toJson` writes. */
+function secretText(value: Value): string {
+  if (typeof value === "string" || value === null) return value ?? "";
+  return stringifyJson(value).replace(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
