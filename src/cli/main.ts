@@ -1,24 +1,16 @@
 #!/usr/bin/env node
 import { constants } from "node:os";
-import { diff } from "./diff";
+import { Command, Result, selectCommand } from "./command";
+import { diff } from "./commands/diff";
 import { Secrets } from "./mask/secrets";
-import { HELP, Options, parseOptions } from "./options";
 import { Progress } from "./progress";
-import { toMarkdown } from "./report/markdown";
-import { exitCodeOf, Report } from "./report/model";
-import { printable, toText } from "./report/text";
+import { printable } from "./report/text";
 import { Workspace } from "./workspace";
 import { InputError } from "../core/errors";
 
-function format(report: Report, options: Options): string {
-  if (options.format === "json") return `${JSON.stringify(report, null, 2)}\n`;
-  if (options.format === "markdown") return toMarkdown(report);
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  const wanted = FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && TERM !== "dumb";
-  return toText(report, wanted && !NO_COLOR && !options.noColor);
-}
+const COMMANDS: readonly Command[] = [diff];
 
-async function runDiff(options: Options, secrets: Secrets): Promise<Report> {
+async function runInSession(command: Command, args: string[], secrets: Secrets): Promise<Result> {
   const workspace = new Workspace();
   const progress = new Progress(process.stderr);
   process.on("exit", () => workspace.closeNow());
@@ -30,7 +22,7 @@ async function runDiff(options: Options, secrets: Secrets): Promise<Report> {
     });
   }
   try {
-    return await diff(options, workspace, secrets, progress);
+    return await command.run(args, { workspace, secrets, progress });
   } finally {
     progress.end();
     await workspace.close();
@@ -39,15 +31,16 @@ async function runDiff(options: Options, secrets: Secrets): Promise<Report> {
   }
 }
 
-async function main(): Promise<number> {
+async function main(args: string[]): Promise<number> {
   const secrets = new Secrets();
   // A pager that is closed early is no fault.
   process.stdout.on("error", () => undefined);
   try {
-    const options = parseOptions(process.argv.slice(2));
-    const report = options && (await runDiff(options, secrets));
-    process.stdout.write(report ? format(report, options) : HELP);
-    return report ? exitCodeOf(report, options.detailedExitCode) : 0;
+    const selected = selectCommand(COMMANDS, args);
+    const { output, exitCode } =
+      typeof selected === "string" ? { output: selected, exitCode: 0 } : await runInSession(selected, args, secrets);
+    process.stdout.write(output);
+    return exitCode;
   } catch (error) {
     const message = error instanceof InputError ? error.message.replace(/\s*\n\s*/g, " ") : (error as Error).stack;
     process.stderr.write(`cdktf-safe-helm: ${printable(secrets.mask(message ?? String(error)))}\n`);
@@ -55,4 +48,4 @@ async function main(): Promise<number> {
   }
 }
 
-void main().then((code) => (process.exitCode = code));
+void main(process.argv.slice(2)).then((code) => (process.exitCode = code));

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Limit, limit } from "./limit";
+import pLimit from "p-limit";
 import { runAsync, start, StartOptions } from "../core/process";
 
 export type Outcome = Awaited<ReturnType<typeof runAsync>>;
@@ -11,7 +11,7 @@ export type Outcome = Awaited<ReturnType<typeof runAsync>>;
 export class Workspace {
   private readonly root: string = mkdtempSync(resolve(tmpdir(), "safe-helm-"));
   private readonly controller: AbortController = new AbortController();
-  private readonly slots: Limit = limit(Math.min(Math.max(availableParallelism(), 4), 10));
+  private readonly slots: pLimit.Limit = pLimit(Math.min(Math.max(availableParallelism(), 4), 10));
   private readonly running: Set<Promise<unknown>> = new Set();
   private count: number = 0;
 

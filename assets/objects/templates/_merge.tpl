@@ -92,7 +92,9 @@ kubectl apply.
   {{- range .live.metadata.managedFields -}}
     {{- if eq (get . "subresource") "status" -}}{{- $_ := unset $kept "status" -}}{{- end -}}
   {{- end -}}
-  {{- $builtIn := regexMatch "^([^./]+/)?v[^/]*$|\\.k8s\\.io/" .want.apiVersion -}}
+  {{- /* Other groups under k8s.io, such as the Gateway API's, come from CRDs. */ -}}
+  {{- $groups := "admissionregistration|apiextensions|certificates|coordination|discovery|events|flowcontrol\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage" -}}
+  {{- $builtIn := regexMatch (printf "^([^./]+/|(%s)\\.k8s\\.io/)?[^/]*$" $groups) .want.apiVersion -}}
   {{- include "safe-helm.carry" (dict "want" .want "live" $kept "was" $was "builtIn" $builtIn) -}}
 
   {{- $finalizers := .want.metadata.finalizers | default list -}}

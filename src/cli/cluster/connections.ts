@@ -1,35 +1,39 @@
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { Access, accessOf, fromFiles } from "./kubeconfig";
 import { fail } from "../../core/errors";
-import { at, Json, JsonMap, keysOf, listAt, mapOf, same, textAt } from "../json";
-import { Options } from "../options";
+import { listOf, Parsed, struct, text } from "../../core/shapes";
+import { childOf, equal, Field } from "../../core/tree";
+import { providerAccess } from "../../helm/provider-access";
+import { Access, readKubeconfigs } from "../../kube/kubeconfig";
+import { StackOptions } from "../stack-options";
 import { Evaluator } from "../terraform/evaluate";
 import { Plan, Resource, withoutIndexes } from "../terraform/plan";
 import { Terraform } from "../terraform/terraform";
 
-const SETTINGS: string[] = [
-  "helm_driver",
-  "registries",
-  "registry_config_path",
-  "repository_config_path",
-  "repository_cache",
-];
+const SETTINGS = {
+  helm_driver: text,
+  registries: listOf(struct({ url: text, username: text, password: text })),
+  registry_config_path: text,
+  repository_config_path: text,
+  repository_cache: text,
+};
+const PROVIDER_SETTINGS = struct(SETTINGS);
+export type ProviderSettings = Parsed<typeof PROVIDER_SETTINGS>;
 
 /** One Helm provider of the stack. */
 export interface Connection {
   readonly access: Access;
   /** Those of the provider's other settings that could be worked out. */
-  readonly settings: JsonMap;
+  readonly settings: ProviderSettings;
 }
 
 /** The key of each release's provider, such as `helm` or `helm.eu`. */
 export async function providersOf(releases: readonly Resource[], terraform: Terraform): Promise<string[]> {
   const state = releases.every((one) => one.provider) ? undefined : await terraform.state();
   const recorded = new Map(
-    listAt(state, "resources").map((one) => {
-      const address = [at(one, "module"), at(one, "type"), at(one, "name")].filter(Boolean).join(".");
-      const [, module, alias = ""] = /^(?:(.*)\.)?provider\["[^"]*"\](\.[\w-]+)?/.exec(textAt(one, "provider")) ?? [];
+    (state?.resources ?? []).map((one) => {
+      const address = [one.module, one.type, one.name].filter(Boolean).join(".");
+      const [, module, alias = ""] = /^(?:(.*)\.)?provider\["[^"]*"\](\.[\w-]+)?/.exec(one.provider) ?? [];
       return [withoutIndexes(address), `${module ? `${module}:` : ""}helm${alias}`];
     }),
   );
@@ -39,30 +43,11 @@ export async function providersOf(releases: readonly Resource[], terraform: Terr
 /** Works out each provider's cluster. Flags with no alias are for the only provider, or the only one that is in doubt. */
 export async function connectionsOf(
   keys: readonly string[],
-  options: Pick<Options, "kubeconfigs" | "contexts">,
+  options: Pick<StackOptions, "kubeconfigs" | "contexts">,
   terraform: Terraform,
   plan: Plan,
 ): Promise<Connection[]> {
-  const evaluator = new Evaluator(terraform, plan.json);
-  const setting = async (key: string, name: string): Promise<Json> => {
-    const planned = at(plan.json, "configuration", "provider_config", key, "expressions", name);
-    if (key.includes(":")) return at(planned, "constant_value");
-    const blocks = [at(terraform.stack.config, "provider", "helm")].flat();
-    const tree =
-      at(
-        blocks.find((block) => (textAt(block, "alias") || "default") === aliasOf(key)),
-        name,
-      ) ?? null;
-    // A saved plan is applied with the settings that it was made with.
-    if (at(planned, "constant_value") !== undefined && !/[$%]\{/.test(JSON.stringify(tree))) {
-      return at(planned, "constant_value");
-    }
-    for (const inStack of [false, true]) {
-      const [first, second] = (await evaluator.evaluate(tree, inStack)) ?? [];
-      if (same(first, second) && first !== undefined) return first;
-    }
-    return undefined;
-  };
+  const setting = (key: string, name: string): Promise<Field> => settingOf(terraform, plan, key, name);
   const prefixes = keys.map((key) => `${aliasOf(key)}=`);
   const flag = (given: string[], key?: string): string | undefined => {
     const prefix = key ? `${aliasOf(key)}=` : "";
@@ -73,7 +58,7 @@ export async function connectionsOf(
     fromFlags(flag(options.kubeconfigs, key), flag(options.contexts, key));
   const configured = async (key: string): Promise<Access | undefined> => {
     const kubernetes = await setting(key, "kubernetes");
-    return kubernetes === undefined ? undefined : accessOf(kubernetes, process.env, terraform.stack.folder);
+    return kubernetes === undefined ? undefined : providerAccess(kubernetes, process.env, terraform.stack.folder);
   };
 
   const general = flagged();
@@ -96,10 +81,25 @@ export async function connectionsOf(
           `pass --kubeconfig ${prefix}FILE and --context ${prefix}NAME`,
         );
       }
-      const values = await Promise.all(SETTINGS.map((name) => setting(key, name)));
-      return { access, settings: mapOf(SETTINGS, (name) => values[SETTINGS.indexOf(name)] ?? undefined) };
+      const entries = Object.keys(SETTINGS).map(async (name) => [name, await setting(key, name)]);
+      return { access, settings: PROVIDER_SETTINGS.parse(Object.fromEntries(await Promise.all(entries))) };
     }),
   );
+}
+
+/** A setting of a provider: `null` if it is not set, and nothing if it cannot be known before the apply. */
+async function settingOf(terraform: Terraform, plan: Plan, key: string, name: string): Promise<Field> {
+  const constant = plan.json.configuration.provider_config.get(key)?.expressions.get(name)?.constant_value;
+  if (key.includes(":")) return constant;
+  const block = terraform.stack.config.provider.helm.find(({ alias }) => (alias || "default") === aliasOf(key));
+  const tree = childOf(block, name) ?? null;
+  // A saved plan is applied with the settings that it was made with.
+  if (constant !== undefined && !/[$%]\{/.test(JSON.stringify(tree))) return constant;
+  for (const inStack of [false, true]) {
+    const [first, second] = (await new Evaluator(terraform, plan.json).evaluate(tree, inStack)) ?? [];
+    if (equal(first, second) && first !== undefined) return first;
+  }
+  return undefined;
 }
 
 function aliasOf(key: string): string {
@@ -110,10 +110,7 @@ function fromFlags(kubeconfig: string | undefined, context: string | undefined):
   if (!kubeconfig && !context) return undefined;
   const usual = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   const paths = kubeconfig ? [kubeconfig] : usual.length > 0 ? usual : [join(homedir(), ".kube", "config")];
-  const access = fromFiles(
-    paths.map((path) => resolve(path)),
-    context,
-  );
-  if (!keysOf(access.cluster).includes("server")) fail(`${paths.join(", ")} selects no cluster`, "pass --context");
+  const access = readKubeconfigs(paths.map((path) => resolve(path)), { context });
+  if (!("server" in access.cluster)) fail(`${paths.join(", ")} selects no cluster`, "pass --context");
   return access;
 }

@@ -1,53 +1,54 @@
-import { Api } from "./api";
-import { Connection } from "./connections";
-import { toKubeconfig } from "./kubeconfig";
+import { Connection, connectionsOf, ProviderSettings, providersOf } from "./connections";
 import { startProxy } from "./proxy";
 import { fail } from "../../core/errors";
-import { at, JsonMap, keysOf, listAt, textAt, writeJson } from "../json";
-import { Secrets } from "../mask/secrets";
-import { Workspace } from "../workspace";
+import { stringifyJson } from "../../core/json";
+import { keysOf } from "../../core/tree";
+import { clusterEnv } from "../../helm/client/environment";
+import { Storage, storageOf } from "../../helm/release/storage";
+import { connect, KubeApi } from "../../kube/api";
+import { Access, serverOf, toKubeconfig } from "../../kube/kubeconfig";
+import { Session } from "../command";
+import { StackOptions } from "../stack-options";
+import { PlannedStack } from "../terraform/planning";
 
 /** An open connection to one provider's cluster. */
 export interface Target {
   readonly server: string;
-  readonly api: Api;
-  /** The kind of object in which Helm keeps releases there. */
-  readonly storage: "secret" | "configmap";
-  readonly settings: JsonMap;
+  readonly context: Access["context"];
+  readonly api: KubeApi;
+  readonly storage: Storage;
+  readonly settings: ProviderSettings;
   /** Points Helm at this cluster and at no other. */
   readonly helmEnv: NodeJS.ProcessEnv;
-  readonly kubectlFlags: string[];
 }
 
-export async function openTarget(
-  { access, settings }: Connection,
-  workspace: Workspace,
-  secrets: Secrets,
-  folder: string,
-): Promise<Target> {
-  secrets.add([
-    access.user.token,
-    access.user.password,
-    ...listAt(settings, "registries").map((one) => at(one, "password")),
-  ]);
-  const driver = textAt(settings, "helm_driver") || process.env.HELM_DRIVER || "secret";
-  if (!/^(secret|configmap)s?$/i.test(driver)) {
-    fail(`releases cannot be read from the Helm driver "${driver}"`, 'use "secret" or "configmap"');
-  }
-  const storage = /^secret/i.test(driver) ? "secret" : "configmap";
-  const server = textAt(access.cluster, "server").replace(/\/\/[^/]*@/, "//");
+/** The cluster of each release, by the release's address. Releases of one provider share a connection. */
+export async function openTargets(
+  { terraform, plan, releases }: PlannedStack,
+  options: StackOptions,
+  session: Session,
+): Promise<ReadonlyMap<string, Target>> {
+  session.progress.show("Connecting");
+  const resources = releases.map(({ resource }) => resource);
+  const providers = await providersOf(resources, terraform);
+  const keys = [...new Set(providers)];
+  const connections = await connectionsOf(keys, options, terraform, plan);
+  const targets = await Promise.all(connections.map((one) => openTarget(one, session, terraform.stack.folder)));
+  return new Map(resources.map(({ address }, index) => [address, targets[keys.indexOf(providers[index])]]));
+}
+
+async function openTarget({ access, settings }: Connection, { workspace, secrets }: Session, folder: string): Promise<Target> {
+  secrets.add([access.user.token, access.user.password, ...settings.registries.map(({ password }) => password)]);
+  const driver = settings.helm_driver || process.env.HELM_DRIVER || "secret";
+  const storage = storageOf(driver);
+  if (!storage) fail(`releases cannot be read from the Helm driver "${driver}"`, 'use "secret" or "configmap"');
+  const server = serverOf(access);
   // kubectl would ask for a user name.
   if (keysOf(access.user).length === 0 && server.startsWith("https:")) {
     fail(`there are no credentials for the cluster at ${server}`, "give the provider some, or pass --kubeconfig");
   }
-  const kubeconfig = workspace.file("kubeconfig", writeJson(toKubeconfig(access)));
-  const api = await Api.connect(await startProxy(workspace, kubeconfig, folder), server);
-  const overrides = Object.keys(process.env).filter((name) => /^HELM_(KUBE|NAMESPACE|DEBUG)/.test(name));
-  const helmEnv: NodeJS.ProcessEnv = {
-    ...Object.fromEntries(overrides.map((name) => [name, undefined])),
-    KUBECONFIG: kubeconfig,
-    KUBECACHEDIR: workspace.folder("discovery"),
-    HELM_DRIVER: storage,
-  };
-  return { server, api, storage, settings, helmEnv, kubectlFlags: access.flags };
+  const kubeconfig = workspace.file("kubeconfig", stringifyJson(toKubeconfig(access)));
+  const api = await connect(await startProxy(workspace, kubeconfig, folder), server);
+  const helmEnv = { ...clusterEnv(kubeconfig), KUBECACHEDIR: workspace.folder("discovery"), HELM_DRIVER: storage };
+  return { server, context: access.context, api, storage, settings, helmEnv };
 }

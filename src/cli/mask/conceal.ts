@@ -1,7 +1,9 @@
 import { Secrets, SENSITIVE } from "./secrets";
-import { isSecret, KubeObject } from "../compare/object";
-import { at, isMap, Json, JsonMap, keysOf, listAt, same } from "../json";
-import { PLACEHOLDERS } from "../terraform/scope";
+import { stringifyJson } from "../../core/json";
+import { asList, childOf, equal, Field, keysOf } from "../../core/tree";
+import { isMap, Value, ValueMap } from "../../core/value";
+import { isSecret, KubeObject } from "../../kube/object";
+import { PLACEHOLDERS } from "../terraform/placeholders";
 
 export const UNKNOWN: string = "(known after apply)";
 export const VOLATILE: string = "(differs on every render)";
@@ -12,26 +14,26 @@ const CHANGED: string = "(sensitive, changed)";
  * what is `unknown`, and with every `secret` altered. Whatever differs in a render comes from what that render varied,
  * however the chart has encoded it. A render that was not needed has no key.
  */
-export interface Renders {
-  readonly planned?: Json;
-  readonly again?: Json;
-  readonly unknown?: Json;
-  readonly secret?: Json;
+export interface Variants {
+  readonly planned?: Field;
+  readonly again?: Field;
+  readonly unknown?: Field;
+  readonly secret?: Field;
 }
 
-type Pair = [before: Json, after: Json];
+type Pair = [before: Field, after: Field];
 
 /** Two states of an object, fit to print. A masked value that changes still shows as a change. */
 export function conceal(
   before: KubeObject | undefined,
   after: KubeObject | undefined,
-  renders: Renders,
+  variants: Variants,
   secrets: Secrets,
 ): Pair {
   const holdsSecrets = isSecret((after ?? before)!);
 
-  function visit(old: Json, next: Json, here: Renders, hidden: boolean, isRoot: boolean = false): Pair {
-    const both = (test: (value: Json) => boolean): boolean =>
+  function visit(old: Field, next: Field, here: Variants, hidden: boolean, isRoot: boolean = false): Pair {
+    const both = (test: (value: Field) => boolean): boolean =>
       [old, next].every((one) => one === undefined || test(one));
     if (old === undefined && next === undefined) return [old, next];
     if (both(isMap)) {
@@ -40,35 +42,35 @@ export function conceal(
         return [
           show(key, secrets),
           visit(
-            at(old, key),
-            at(next, key),
-            descend(here, (one) => at(one, key)),
+            childOf(old, key),
+            childOf(next, key),
+            descend(here, (one) => childOf(one, key)),
             hidden || isData,
           ),
         ] as const;
       });
-      const side = (index: number): JsonMap =>
+      const side = (index: number): ValueMap =>
         Object.fromEntries(pairs.map(([key, pair]) => [key, pair[index]]).filter(([, value]) => value !== undefined));
       return [old && side(0), next && side(1)];
     }
     if (both(Array.isArray)) {
-      const inner = (list: Json[], index: number): Renders => {
-        const planned = listAt(here.planned);
+      const inner = (list: Value[], index: number): Variants => {
+        const planned = asList(here.planned);
         const position = twinOf(list, index, planned);
-        return descend(here, (one) => at(one, position));
+        return descend(here, (one) => childOf(one, position));
       };
-      const [olds, nexts] = [listAt(old), listAt(next)];
+      const [olds, nexts] = [asList(old), asList(next)];
       // An argument that has gone has nothing to be followed by, so it may be the old form of one that has a secret.
-      const isSuspect = (item: Json): boolean =>
-        "secret" in here && !same(here.secret, here.planned) && !isMap(item) && !nexts.some((one) => same(one, item));
+      const isSuspect = (item: Field): boolean =>
+        "secret" in here && !equal(here.secret, here.planned) && !isMap(item) && !nexts.some((one) => equal(one, item));
       return [
         old &&
           olds.map(
             (item, index) =>
-              visit(item, nexts[twinOf(olds, index, nexts)], inner(olds, index), hidden || isSuspect(item))[0],
+              visit(item, nexts[twinOf(olds, index, nexts)], inner(olds, index), hidden || isSuspect(item))[0]!,
           ),
         next &&
-          nexts.map((item, index) => visit(olds[twinOf(nexts, index, olds)], item, inner(nexts, index), hidden)[1]),
+          nexts.map((item, index) => visit(olds[twinOf(nexts, index, olds)], item, inner(nexts, index), hidden)[1]!),
       ];
     }
     if (!both((one) => typeof one !== "object" || one === null)) {
@@ -77,7 +79,7 @@ export function conceal(
     return concealLeaf(old, next, here, hidden, secrets);
   }
 
-  return visit(before, after, renders, false, true);
+  return visit(before, after, variants, false, true);
 }
 
 /** A text with its secrets masked and its stand-ins marked. */
@@ -86,16 +88,16 @@ export function show(text: string, secrets: Secrets): string {
 }
 
 /** Works line by line, so that one secret in a configuration file does not hide the rest of it. */
-function concealLeaf(old: Json, next: Json, renders: Renders, hidden: boolean, secrets: Secrets): Pair {
-  const linesOf = (value: Json): string[] => (value === undefined ? [] : String(value).split("\n"));
-  const varies = (name: keyof Renders): boolean => name in renders && !same(renders[name], renders.planned);
-  const missingFrom = (name: keyof Renders): ((line: string) => boolean) => {
-    const lines = new Set(varies(name) ? linesOf(renders[name]) : []);
+function concealLeaf(old: Field, next: Field, variants: Variants, hidden: boolean, secrets: Secrets): Pair {
+  const linesOf = (value: Field): string[] => (value === undefined ? [] : (typeof value === "object" ? stringifyJson(value) : String(value)).split("\n"));
+  const varies = (name: keyof Variants): boolean => name in variants && !equal(variants[name], variants.planned);
+  const missingFrom = (name: keyof Variants): ((line: string) => boolean) => {
+    const lines = new Set(varies(name) ? linesOf(variants[name]) : []);
     return (line) => varies(name) && !lines.has(line);
   };
   const [volatile, unknown, secret] = (["again", "unknown", "secret"] as const).map(missingFrom);
   const oldLines = linesOf(old);
-  const rewrite = (value: Json, label: (line: string) => string | undefined): Json => {
+  const rewrite = (value: Field, label: (line: string) => string | undefined): Field => {
     if (value === undefined || value === null) return value;
     const text = linesOf(value)
       .map((line) => label(line) ?? line)
@@ -106,23 +108,23 @@ function concealLeaf(old: Json, next: Json, renders: Renders, hidden: boolean, s
 
   const before = rewrite(old, (line) => (hidden || secret(line) ? SENSITIVE : undefined));
   const after = rewrite(next, (line) => {
-    if (volatile(line) && !same(old, next)) return VOLATILE;
+    if (volatile(line) && !equal(old, next)) return VOLATILE;
     if (unknown(line) && (hidden || unknown(line.replaceAll(PLACEHOLDERS[0], PLACEHOLDERS[1])))) return UNKNOWN;
     if (!hidden && !secret(line)) return undefined;
-    return old === undefined || same(old, next) || oldLines.includes(line) ? SENSITIVE : CHANGED;
+    return old === undefined || equal(old, next) || oldLines.includes(line) ? SENSITIVE : CHANGED;
   });
-  if (!same(before, after) || same(old, next)) return [before, after];
+  if (!equal(before, after) || equal(old, next)) return [before, after];
   return [before, String(after).replace(SENSITIVE, CHANGED)];
 }
 
-function descend(renders: Renders, step: (value: Json) => Json): Renders {
-  return Object.fromEntries(Object.entries(renders).map(([name, value]) => [name, step(value)]));
+function descend(variants: Variants, step: (value: Field) => Field): Variants {
+  return Object.fromEntries(Object.entries(variants).map(([name, value]) => [name, step(value)]));
 }
 
 /** Where a list's item is in another state of that list: by its name, its value or its position. -1 if nowhere. */
-function twinOf(list: Json[], index: number, other: Json[]): number {
-  const name = at(list[index], "name");
-  if (same(list[index], other[index]) || (name !== undefined && at(other[index], "name") === name)) return index;
-  const found = other.findIndex((item) => (name === undefined ? same(item, list[index]) : at(item, "name") === name));
+function twinOf(list: Value[], index: number, other: Value[]): number {
+  const name = childOf(list[index], "name");
+  if (equal(list[index], other[index]) || (name !== undefined && childOf(other[index], "name") === name)) return index;
+  const found = other.findIndex((item) => (name === undefined ? equal(item, list[index]) : childOf(item, "name") === name));
   return found >= 0 || name !== undefined ? found : index;
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { isSecret, KubeObject, nameOf } from "../compare/object";
-import { Json, leavesOf } from "../json";
-import { PLACEHOLDERS } from "../terraform/scope";
+import { Field, leavesOf } from "../../core/tree";
+import { nameOf } from "../../kube/metadata";
+import { isSecret, KubeObject } from "../../kube/object";
+import { PLACEHOLDERS } from "../terraform/placeholders";
 
 export const SENSITIVE: string = "(sensitive)";
 
@@ -19,10 +20,10 @@ export class Secrets {
     this.forms = new Set(inherited?.forms);
   }
 
-  /** Adds every string and number in a tree. */
-  add(tree: Json): void {
-    const texts = leavesOf(tree)
-      .filter((leaf) => leaf !== null && leaf !== undefined)
+  /** Adds every string and number in these trees. */
+  add(trees: readonly Field[]): void {
+    const texts = trees.flatMap(leavesOf)
+      .filter((leaf) => leaf !== null)
       .map(String);
     for (const text of texts.filter((one) => !/^(true|false|\s*)$/.test(one) && !PLACEHOLDERS.includes(one))) {
       const bytes = Buffer.from(text);
@@ -54,7 +55,7 @@ export class Secrets {
 
   /** Adds the data of the Secrets among these objects, but for words and names, which Secrets often hold as well. */
   addDataOf(objects: readonly (KubeObject | undefined)[]): void {
-    const names = objects.map(nameOf).join(" ");
+    const names = objects.map((object) => object && nameOf(object)).join(" ");
     const data = objects.flatMap((object) => (object && isSecret(object) ? leavesOf(object.data) : []));
     const texts = data.map((value) => Buffer.from(String(value ?? ""), "base64").toString());
     this.add(texts.filter((text) => text.length >= LONG && !names.includes(text)));

@@ -1,10 +1,13 @@
 import { structuredPatch } from "diff";
 import { DEFAULT_SCHEMA, dump, Schema, Type } from "js-yaml";
 import { ObjectDiff, ObjectName } from "./model";
-import { summarizeCrd } from "../compare/crd";
-import { essence, isCrd, KubeObject, nameOf, namespaceOf } from "../compare/object";
-import { Json, mapAt, textAt } from "../json";
-import { conceal, Renders, show } from "../mask/conceal";
+import { asText, Field } from "../../core/tree";
+import { withoutBookkeeping } from "../../kube/compare/bookkeeping";
+import { crdChanges } from "../../kube/compare/crd-changes";
+import { toObject } from "../../kube/manifest";
+import { nameOf, namespaceOf } from "../../kube/metadata";
+import { isCrd, KubeObject } from "../../kube/object";
+import { conceal, show, Variants } from "../mask/conceal";
 import { Secrets } from "../mask/secrets";
 
 // Past this many edits a line diff is slow, and says no more than the two texts.
@@ -22,10 +25,10 @@ const SCHEMA: Schema = DEFAULT_SCHEMA.extend({
 
 export function nameFor(object: KubeObject, secrets: Secrets): ObjectName {
   return {
-    apiVersion: textAt(object, "apiVersion"),
-    kind: textAt(object, "kind"),
+    apiVersion: object.apiVersion,
+    kind: object.kind,
     namespace: show(namespaceOf(object), secrets) || undefined,
-    name: show(nameOf(object) || textAt(object, "metadata", "generateName"), secrets),
+    name: show(nameOf(object) || asText(object.metadata.generateName), secrets),
   };
 }
 
@@ -33,16 +36,16 @@ export function nameFor(object: KubeObject, secrets: Secrets): ObjectName {
 export function describe(
   before: KubeObject | undefined,
   after: KubeObject | undefined,
-  renders: Renders,
+  variants: Variants,
   secrets: Secrets,
 ): ObjectDiff {
   const object = (after ?? before)!;
-  const [old, next] = conceal(before && essence(before), after && essence(after), renders, secrets);
+  const [old, next] = conceal(before && withoutBookkeeping(before), after && withoutBookkeeping(after), variants, secrets);
   if (!isCrd(object)) return { ...nameFor(object, secrets), diff: unified(toYaml(old), toYaml(next)) };
-  return { ...nameFor(object, secrets), crd: summarizeCrd(before && mapAt(old), after && mapAt(next)) };
+  return { ...nameFor(object, secrets), crd: crdChanges(before && toObject(old), after && toObject(next)) };
 }
 
-function toYaml(value: Json): string {
+function toYaml(value: Field): string {
   return value === undefined
     ? ""
     : dump(value, { schema: SCHEMA, sortKeys: true, lineWidth: -1, noRefs: true, quotingType: '"' });

@@ -1,5 +1,5 @@
 import { Drift, Entry, isClean, ObjectChange, ObjectDiff, Report } from "./model";
-import { CrdFinding } from "../compare/crd";
+import { CrdFinding } from "../../kube/compare/crd-changes";
 
 export type Tone = "added" | "removed" | "changed" | "faint" | "error" | "plain";
 

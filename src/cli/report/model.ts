@@ -1,4 +1,4 @@
-import { CrdFinding } from "../compare/crd";
+import { CrdFinding } from "../../kube/compare/crd-changes";
 
 // These types are what `--format json` prints. Every text in them is already masked.
 

@@ -37,3 +37,8 @@ export function toText(report: Report, colour: boolean): string {
   ]);
   return `${[...paragraphs, paint(summaryOf(report), "bold")].join("\n\n")}\n`;
 }
+
+export function wantsColour(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  return !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== "0" : process.stdout.isTTY && TERM !== "dumb");
+}

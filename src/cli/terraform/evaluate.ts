@@ -1,6 +1,10 @@
-import { PLACEHOLDERS, scopeOf, traversalsIn } from "./scope";
+import { PlanJson } from "./formats";
+import { PLACEHOLDERS } from "./placeholders";
+import { scopeOf, traversalsIn, variablesOf } from "./scope";
 import { Terraform } from "./terraform";
-import { at, Json, JsonMap, keysOf, leavesOf, mapAt, mapLeaves, mapOf, writeJson } from "../json";
+import { stringifyJson } from "../../core/json";
+import { keysOf, leavesOf, pick } from "../../core/tree";
+import { mapLeaves, Value } from "../../core/value";
 
 /**
  * Evaluates parts of cdk.tf.json with a plan's values. A plan has neither the providers' settings nor any of a string
@@ -9,22 +13,22 @@ import { at, Json, JsonMap, keysOf, leavesOf, mapAt, mapLeaves, mapOf, writeJson
 export class Evaluator {
   constructor(
     private readonly terraform: Terraform,
-    private readonly plan: Json,
+    private readonly plan: PlanJson,
   ) {}
 
   /**
    * The tree's value for each of the `PLACEHOLDERS`, or nothing if it cannot be evaluated. With `inStack`, it can also
    * read the stack's files and its modules' outputs, which come from the state and so may be out of date.
    */
-  async evaluate(tree: Json, inStack: boolean = false): Promise<Json[] | undefined> {
+  async evaluate(tree: Value, inStack: boolean = false): Promise<Value[] | undefined> {
     const templates = [...new Set(leavesOf(tree).filter(isTemplate))];
     if (templates.length === 0) return PLACEHOLDERS.map(() => tree);
     const traversals = templates.flatMap(traversalsIn);
-    const namesIn = (root: string, section: string): string[] =>
-      keysOf(at(this.terraform.stack.config, section)).filter((name) =>
+    const namesIn = (root: string, section: "locals" | "module"): string[] =>
+      keysOf(this.terraform.stack.config[section]).filter((name) =>
         traversals.some((traversal) => traversal[0] === root && traversal[1] === name),
       );
-    const wanted = mapOf(namesIn("local", "locals"), (name) => at(this.terraform.stack.config, "locals", name));
+    const wanted = pick(this.terraform.stack.config.locals, ...namesIn("local", "locals"));
     const locals = await this.evaluate(wanted, inStack);
     if (!locals) return undefined;
 
@@ -37,18 +41,16 @@ export class Evaluator {
     }));
     const modules = (inStack ? namesIn("module", "module") : []).map((name) => `"${name}" = module.${name}`);
     const scope = modules.length > 0 ? `merge(c.scope, {module = {${modules.join(", ")}}})` : "c.scope";
-    const input = `jsondecode(file(${JSON.stringify(workspace.file("cases.json", writeJson(cases)))}))`;
+    const input = `jsondecode(file(${JSON.stringify(workspace.file("cases.json", stringifyJson(cases)))}))`;
     const results = await this.ask(`[for c in ${input} : [for f in c.files : templatefile(f, ${scope})]]`, inStack);
     return results?.map((values) =>
-      mapLeaves(tree, (leaf) => (isTemplate(leaf) ? at(values, templates.indexOf(leaf)) : leaf)),
+      mapLeaves(tree, (leaf) => (isTemplate(leaf) ? values[templates.indexOf(leaf)] : leaf)),
     );
   }
 
-  private async ask(expression: string, inStack: boolean): Promise<Json[] | undefined> {
+  private async ask(expression: string, inStack: boolean): Promise<Value[][] | undefined> {
     const { workspace } = this.terraform;
-    const planned = mapAt(this.plan, "variables");
-    const variables: JsonMap = mapOf(keysOf(planned), (name) => at(planned, name, "value"));
-    const args = inStack ? [`-var-file=${workspace.file("plan.tfvars.json", writeJson(variables))}`] : [];
+    const args = inStack ? [`-var-file=${workspace.file("plan.tfvars.json", stringifyJson(variablesOf(this.plan)))}`] : [];
     const { stdout } = await this.terraform.run(["console", ...args], {
       input: `nonsensitive(sensitive(base64encode(jsonencode(${expression}))))\n`,
       ...(inStack
@@ -60,6 +62,6 @@ export class Evaluator {
   }
 }
 
-function isTemplate(leaf: Json): leaf is string {
+function isTemplate(leaf: Value): leaf is string {
   return typeof leaf === "string" && /[$%]\{/.test(leaf);
 }

@@ -1,5 +1,7 @@
+import { Config, Module, PlanJson } from "./formats";
 import { memo } from "../../core/memo";
-import { at, isMap, Json, JsonMap, keysOf, listAt, mapAt, textAt } from "../json";
+import { asList, childOf, Field, keysOf } from "../../core/tree";
+import { ValueMap } from "../../core/value";
 
 export type Action = "create" | "update" | "replace" | "delete" | "forget" | "none";
 
@@ -9,15 +11,17 @@ export interface Resource {
   readonly type: string;
   readonly action: Action;
   /** The attributes after the refresh. */
-  readonly before?: JsonMap;
-  readonly after?: JsonMap;
-  /** The plan's whole `change`, which also marks what is unknown or sensitive. */
-  readonly change: JsonMap;
+  readonly before?: ValueMap;
+  readonly after?: ValueMap;
+  /** These have the shape of the attributes, with `true` at what is marked. */
+  readonly unknown: Field;
+  readonly sensitive: { readonly before: Field; readonly after: Field };
+  readonly isImport: boolean;
   readonly movedFrom?: string;
   /** It was in the state, but the refresh did not find it. */
   readonly vanished: boolean;
   /** Its block in cdk.tf.json, unless it is in a module or has left the code. */
-  readonly block?: JsonMap;
+  readonly block?: ValueMap;
   /** Its address without indexes, as the configuration knows it. */
   readonly node: string;
   /** Such as `helm.eu`. The plan names no provider for a resource that has left the code. */
@@ -32,32 +36,37 @@ export class Plan {
   private readonly reached: Map<string, Set<string>> = new Map();
 
   constructor(
-    readonly json: Json,
-    private readonly config: Json,
+    readonly json: PlanJson,
+    private readonly config: Config,
   ) {
-    this.readModule(at(json, "configuration", "root_module"), "", []);
-    const gone = listAt(json, "resource_drift").filter((one) => at(one, "change", "actions", 0) === "delete");
-    const vanished = new Set(gone.map((one) => textAt(one, "address")));
-    this.resources = listAt(json, "resource_changes")
-      .filter((one) => at(one, "mode") === "managed")
-      .map((one) => {
-        const [address, type] = [textAt(one, "address"), textAt(one, "type")];
-        const change = mapAt(one, "change");
-        const block = at(one, "module_address") ? undefined : at(config, "resource", type, textAt(one, "name"));
-        return {
-          address,
-          type,
-          action: actionOf(listAt(change, "actions")),
-          before: isMap(change.before) ? change.before : undefined,
-          after: isMap(change.after) ? change.after : undefined,
-          change,
-          movedFrom: textAt(one, "previous_address") || undefined,
-          vanished: vanished.has(address),
-          block: isMap(block) ? block : undefined,
-          node: withoutIndexes(address),
-          provider: this.providers.get(withoutIndexes(address)),
-        };
-      });
+    this.readModule(json.configuration.root_module, "", []);
+    const gone = json.resource_drift.filter(({ change }) => change.actions[0] === "delete");
+    const vanished = new Set(gone.map(({ address }) => address));
+    this.resources = json.resource_changes
+      .filter(({ mode }) => mode === "managed")
+      .map(({ address, type, name, change, module_address, previous_address }) => ({
+        address,
+        type,
+        action: actionOf(change.actions),
+        before: change.before,
+        after: change.after,
+        unknown: change.after_unknown,
+        sensitive: { before: change.before_sensitive, after: change.after_sensitive },
+        isImport: change.importing !== undefined,
+        movedFrom: previous_address || undefined,
+        vanished: vanished.has(address),
+        block: module_address ? undefined : config.resource.get(type)?.get(name),
+        node: withoutIndexes(address),
+        provider: this.providers.get(withoutIndexes(address)),
+      }));
+  }
+
+  /** Those `among` some resources that change before this one does, in an order in which they may be applied. */
+  changesBefore(resource: Resource, among: readonly Resource[]): Resource[] {
+    const upstream = among.filter((other) => other.action !== "none" && this.precedes(other, resource));
+    // Of two in a row, the later has more before it.
+    const ranks = new Map(upstream.map((one) => [one, upstream.filter((other) => this.precedes(other, one)).length]));
+    return upstream.sort((a, b) => ranks.get(a)! - ranks.get(b)!);
   }
 
   /** Whether Terraform finishes `first` before it starts `second`. */
@@ -70,26 +79,22 @@ export class Plan {
     return first.node !== second.node && upstream.has(first.node);
   }
 
-  private readModule(module: Json, prefix: string, inherited: string[]): string[] {
-    const needs = (block: Json): string[] => [
+  private readModule(module: Module, prefix: string, inherited: string[]): string[] {
+    const needs = (references: string[]): string[] => [
       ...inherited,
-      ...[...listAt(block, "depends_on"), ...referencesIn(at(block, "expressions"))]
-        .flatMap((reference) => this.throughLocals(String(reference), prefix))
+      ...references
+        .flatMap((reference) => this.throughLocals(reference, prefix))
         .map((reference) => prefix + (/^(data\.)?[^.]+\.[^.[]+/.exec(reference)?.[0] ?? reference)),
     ];
-    const nodes = listAt(module, "resources").map((resource) => {
-      const node = prefix + textAt(resource, "address");
-      this.edges.set(node, needs(resource));
-      this.providers.set(node, textAt(resource, "provider_config_key"));
+    const nodes = module.resources.map((resource) => {
+      const node = prefix + resource.address;
+      this.edges.set(node, needs([...resource.depends_on, ...referencesIn(resource.expressions)]));
+      this.providers.set(node, resource.provider_config_key);
       return node;
     });
-    for (const [name, call] of Object.entries(mapAt(module, "module_calls"))) {
+    for (const [name, call] of module.module_calls) {
       // A module's inputs do not hold back all of its resources, and following them could make a cycle.
-      const inner = this.readModule(
-        at(call, "module"),
-        `${prefix}module.${name}.`,
-        needs({ depends_on: at(call, "depends_on") }),
-      );
+      const inner = this.readModule(call.module, `${prefix}module.${name}.`, needs(call.depends_on));
       this.edges.set(`${prefix}module.${name}`, inner);
       nodes.push(...inner);
     }
@@ -100,7 +105,7 @@ export class Plan {
   private throughLocals(reference: string, prefix: string, seen: string[] = []): string[] {
     const name = /^local\.([\w-]+)/.exec(reference)?.[1];
     if (!name || prefix || seen.includes(name)) return [reference];
-    const found = JSON.stringify(at(this.config, "locals", name) ?? null).match(/(data\.)?[\w-]+\.[\w-]+/g) ?? [];
+    const found = JSON.stringify(childOf(this.config.locals, name) ?? null).match(/(data\.)?[\w-]+\.[\w-]+/g) ?? [];
     return found.flatMap((next) => this.throughLocals(next, prefix, [...seen, name]));
   }
 }
@@ -109,13 +114,13 @@ export function withoutIndexes(address: string): string {
   return address.replace(/\[("(\\.|[^"\\])*"|\d+)\]/g, "");
 }
 
-function actionOf(actions: Json[]): Action {
+function actionOf(actions: string[]): Action {
   if (actions.length > 1) return actions.includes("delete") ? "replace" : "create";
   return (["create", "update", "delete", "forget"] as const).find((action) => action === actions[0]) ?? "none";
 }
 
-function referencesIn(expressions: Json): Json[] {
+function referencesIn(expressions: Field): string[] {
   if (Array.isArray(expressions)) return expressions.flatMap(referencesIn);
   const nested = keysOf(expressions).filter((key) => key !== "constant_value" && key !== "references");
-  return [...listAt(expressions, "references"), ...nested.flatMap((key) => referencesIn(at(expressions, key)))];
+  return [...asList(childOf(expressions, "references")).map(String), ...nested.flatMap((key) => referencesIn(childOf(expressions, key)))];
 }

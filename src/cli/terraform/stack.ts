@@ -1,37 +1,58 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { CONFIG, Config } from "./formats";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
-import { at, Json, keysOf, textAt } from "../json";
+import { count, named, optional, struct, text } from "../../core/shapes";
+import { ChartDescription, DESCRIPTION_FILE, DESCRIPTION_VERSION, LIBRARY_FOLDER, Role, StackDescription } from "../../helm/stack-description";
+
+const PROJECT = struct({ output: text });
+const APP = struct({ stacks: named(struct({ workingDirectory: text })) });
+// A later version may add roles and sources, which commands then treat like any that they do not single out.
+const CHART = struct({ source: text.transform((source) => source as ChartDescription["source"]), name: optional(text), version: optional(text) });
+const RESOURCE = struct({ path: text, role: text.transform((role) => role as Role), chart: optional(CHART), provider: text });
+const DESCRIPTION = struct({ version: count, resources: named(RESOURCE).transform((resources) => Object.fromEntries(resources)) });
 
 export interface Stack {
   readonly name: string;
   /** Where Terraform runs. */
   readonly folder: string;
   /** Its cdk.tf.json. */
-  readonly config: Json;
+  readonly config: Config;
+  /** There is none if the library made nothing, or is of a version that wrote none. */
+  readonly description?: StackDescription;
 }
 
 /** Finds a synthesized stack of the project in the working directory. */
 export function findStack(wanted: string | undefined, output: string | undefined): Stack {
-  const app = output ?? ((existsSync("cdktf.json") && textAt(readJsonFile("cdktf.json"), "output")) || "cdktf.out");
+  const app = output ?? ((existsSync("cdktf.json") && PROJECT.parse(readJsonFile("cdktf.json")).output) || "cdktf.out");
   const manifest = join(app, "manifest.json");
-  const stacks = existsSync(manifest) ? at(readJsonFile(manifest), "stacks") : {};
-  const names = keysOf(stacks);
+  const { stacks } = APP.parse(existsSync(manifest) ? readJsonFile(manifest) : {});
+  const names = [...stacks.keys()];
   if (names.length === 0) fail(`no stack is synthesized in ${app}`, "run cdktf synth, in the project's folder");
   if (wanted === undefined && names.length > 1) fail("the app has several stacks", `name one of ${names.join(", ")}`);
   const name = wanted ?? names[0];
   if (!names.includes(name)) {
     fail(`the stack "${name}" is not synthesized`, `run cdktf synth, or name one of ${names.join(", ")}`);
   }
-  const folder = resolve(app, textAt(stacks, name, "workingDirectory"));
+  const folder = resolve(app, stacks.get(name)!.workingDirectory);
   const config = join(folder, "cdk.tf.json");
   if (!existsSync(config)) fail(`the stack "${name}" has no cdk.tf.json`, "run cdktf synth, without --hcl");
-  return { name, folder, config: readJsonFile(config) };
+  return { name, folder, config: CONFIG.parse(readJsonFile(config)), description: readDescription(folder) };
+}
+
+function readDescription(folder: string): StackDescription | undefined {
+  const path = join(folder, LIBRARY_FOLDER, DESCRIPTION_FILE);
+  if (!existsSync(path)) return undefined;
+  const description = DESCRIPTION.parse(readJsonFile(path));
+  if (description.version !== DESCRIPTION_VERSION) {
+    fail(`${path} is from another version of cdktf-safe-helm`, "run the command of the version that the app uses");
+  }
+  return description;
 }
 
 /** Reads a JSON file. The parser's own message is not passed on, as it quotes the text. */
-export function readJsonFile(path: string): Json {
+export function readJsonFile(path: string): unknown {
   const bytes = readUserFile(path, "the file");
   try {
     // PowerShell redirects output as UTF-16.

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { PLAN, PlanJson, STATE, State } from "./formats";
 import { readJsonFile, Stack } from "./stack";
 import { fail, InputError } from "../../core/errors";
 import { readUserFile } from "../../core/files";
 import { StartOptions } from "../../core/process";
-import { at, Json } from "../json";
 import { Outcome, Workspace } from "../workspace";
 
 const NEEDED: StartOptions = { neededFor: "to plan the stack" };
@@ -29,32 +29,32 @@ export class Terraform {
     readonly workspace: Workspace,
   ) {}
 
-  async plan(args: string[]): Promise<Json> {
+  async plan(args: string[]): Promise<PlanJson> {
     const file = this.workspace.path("plan");
     // With no lock, a preview neither waits for a deploy nor holds one up.
     await this.initialized(["plan", "-no-color", "-input=false", "-lock=false", `-out=${file}`, ...args]);
     return this.show(file);
   }
 
-  async savedPlan(path: string): Promise<Json> {
+  async savedPlan(path: string): Promise<PlanJson> {
     const isZip = readUserFile(path, "--plan").toString("latin1", 0, 2) === "PK";
-    const plan = isZip ? await this.show(resolve(path)) : readJsonFile(path);
-    if (!at(plan, "planned_values") || at(plan, "errored")) {
+    const plan = isZip ? await this.show(resolve(path)) : PLAN.parse(readJsonFile(path));
+    if (!plan.planned_values || plan.errored) {
       fail(`--plan "${path}" is not a complete plan`, `pass a file from ${this.program} plan -out, or its show -json`);
     }
     return plan;
   }
 
-  async state(): Promise<Json> {
-    return JSON.parse((await this.initialized(["state", "pull"])).trim() || "{}");
+  async state(): Promise<State> {
+    return STATE.parse(JSON.parse((await this.initialized(["state", "pull"])).trim() || "{}"));
   }
 
   run(args: string[], options: Partial<StartOptions> = {}): Promise<Outcome> {
     return this.workspace.run(this.program, args, { ...NEEDED, cwd: this.stack.folder, ...options });
   }
 
-  private async show(file: string): Promise<Json> {
-    return JSON.parse(await this.initialized(["show", "-no-color", "-json", file]));
+  private async show(file: string): Promise<PlanJson> {
+    return PLAN.parse(JSON.parse(await this.initialized(["show", "-no-color", "-json", file])));
   }
 
   /** Runs a command that must succeed, after `init` if it asks for that. */

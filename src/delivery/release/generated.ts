@@ -9,7 +9,7 @@ import { hasTokens, maskTokens } from "../../core/tokens";
 import { ValueMap } from "../../core/value";
 import { writeArchive } from "../../helm/chart/archive";
 import { digestOf } from "../../helm/chart/chart";
-import { Role } from "../../helm/stack-description";
+import { generatedChartName, Role } from "../../helm/stack-description";
 import { describeResource } from "../../terraform/description";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
 import { lazyString } from "../../terraform/lazy";
@@ -61,7 +61,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   const archive = (): Buffer =>
     writeArchive(
       new Map([
-        ["Chart.yaml", Buffer.from(toYaml({ apiVersion: "v2", name: `safe-helm-${spec.chart}`, version }))],
+        ["Chart.yaml", Buffer.from(toYaml({ apiVersion: "v2", name: generatedChartName(spec.chart), version }))],
         ["values.yaml", Buffer.from(toYaml({ storage: storageKindOf(scope, spec.provider) }))],
         ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
         ...assetFolder(spec.chart),
@@ -88,7 +88,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
     // A failed atomic install deletes the objects that it adopted.
     atomic: false,
   });
-  describeResource(release, spec.chart, { source: "generated", name: `safe-helm-${spec.chart}`, version });
+  describeResource(release, spec.chart, { source: "generated", name: generatedChartName(spec.chart), version });
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   return release;

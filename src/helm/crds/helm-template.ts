@@ -3,12 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isRendered, mutatingTemplates, Template, templatesOf } from "./templates";
 import { addPartials, editFiles, wrapTemplate } from "./wrap";
-import { run, RunResult } from "../../core/process";
+import { RunResult } from "../../core/process";
 import { formatJson, formatYaml } from "../../core/serialize";
 import { ValueMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 import { writeArchive } from "../chart/archive";
 import { Chart } from "../chart/chart";
+import { template as templateCommand } from "../client/commands";
+import { errorIn, runHelm } from "../client/run";
 
 const ACTION: RegExp = /\{\{.*?\}\}/gs;
 const CALL: RegExp = /"(?:\\.|[^"\\])*"|`[^`]*`|(?<![\w.$])(fail|required|lookup)\b/g;
@@ -42,7 +44,7 @@ export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (s
     // A template that only might have changed the values is dropped if it cannot take a stand-in.
     const failed = /\/(templates\/[^:\n]+):\d/.exec(stderr)?.[1];
     const bystanders = [...active].filter((one) => one.path === failed && !crdTemplates.includes(one));
-    if (bystanders.length === 0) return { error: stderr.replace(/^Error: |\s*Use --debug.*/gs, "").trim() };
+    if (bystanders.length === 0) return { error: errorIn(stderr) };
     bystanders.forEach((one) => active.delete(one));
     return render(scenario);
   };
@@ -73,17 +75,16 @@ function helmTemplate(chart: Chart, scenario: Scenario): RunResult {
   const folder = mkdtempSync(join(tmpdir(), "safe-helm-"));
   try {
     writeFileSync(join(folder, "chart.tgz"), writeArchive(chart.allFiles));
-    const args = [
-      ...["template", scenario.name, join(folder, "chart.tgz"), "--values=-"],
-      `--namespace=${scenario.namespace}`,
-      `--kube-version=${scenario.kubeVersion}`,
-      ...scenario.apiVersions.map((version) => `--api-versions=${version}`),
-      ...(scenario.populated ? ["--is-upgrade"] : []),
-    ];
-    return run("helm", args, {
+    const command = templateCommand({
+      ...scenario,
+      chart: join(folder, "chart.tgz"),
+      valueFlags: ["--values=-"],
+      isUpgrade: scenario.populated,
+    });
+    return runHelm(command, {
       neededFor: "to render the chart's templated CRDs (TemplatedCrds.IN_RELEASE does without it)",
       input: formatYaml(scenario.values),
-      env: { KUBECONFIG: join(folder, "none"), HELM_DEBUG: undefined },
+      env: { KUBECONFIG: join(folder, "none") },
     });
   } finally {
     rmSync(folder, { recursive: true, force: true });

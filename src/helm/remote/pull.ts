@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { basicAuth, Credentials, readCredentials, redact } from "./credentials";
+import { Credentials, readCredentials, redact } from "./credentials";
 import { entriesFor, HelmRepository } from "./helm-repositories";
 import { pullFailed, PullFailure } from "./pull-failure";
 import { ChartRequest, describe, isOci } from "./request";
 import { Scratch, withScratch } from "./scratch";
 import { readUserFile } from "../../core/files";
-import { run } from "../../core/process";
+import * as commands from "../client/commands";
+import { registryConfig } from "../client/environment";
+import { runHelm } from "../client/run";
 
 /** The name of the one entry in the repository list that Helm is given. */
 const ENTRY: string = "source";
@@ -24,7 +26,7 @@ export interface Pulled {
 }
 
 /** Runs helm, and returns how it failed, if it did. Not writing the file `makes` is a failure too. */
-type Helm = (args: string[], env: NodeJS.ProcessEnv, makes?: string) => PullFailure | undefined;
+type Helm = (command: commands.HelmCommand, env: NodeJS.ProcessEnv, makes?: string) => PullFailure | undefined;
 
 /**
  * Downloads a chart with `helm pull`. Logins go to Helm in files, as arguments would show in the process list. Helm
@@ -37,11 +39,11 @@ export function pull(request: ChartRequest, version: string, options: PullOption
   return withScratch((scratch) => {
     const downloads = join(scratch.folder, "downloads");
     mkdirSync(downloads);
-    const flags = [`--version=${version}`, `--destination=${downloads}`];
+    const wanted = { version, destination: downloads };
     const helm = helmIn(scratch, request, version, options);
     const failure = isOci(request.repository)
-      ? fromRegistry(request, credentials, flags, scratch, helm)
-      : fromRepository(request, credentials, flags, scratch, helm, options);
+      ? fromRegistry(request, credentials, wanted, scratch, helm)
+      : fromRepository(request, credentials, wanted, scratch, helm, options);
     if (failure) pullFailed(request, version, failure, options.timeoutSeconds);
     const [file] = readdirSync(downloads);
     const tag = isOci(request.repository) ? file.slice(request.name.length + 1, -".tgz".length) : undefined;
@@ -50,15 +52,14 @@ export function pull(request: ChartRequest, version: string, options: PullOption
 }
 
 function helmIn({ folder }: Scratch, request: ChartRequest, version: string, options: PullOptions): Helm {
-  return (args, env, makes) => {
-    const { ok, timedOut, stdout, stderr } = run("helm", args, {
+  return (command, env, makes) => {
+    const { ok, timedOut, stdout, stderr } = runHelm(command, {
       neededFor: `to fetch ${describe(request, version)}`,
       timeoutSeconds: options.timeoutSeconds,
       env: {
         HELM_REPOSITORY_CONFIG: join(folder, "no-repositories.yaml"),
         HELM_REPOSITORY_CACHE: folder,
         HELM_CONTENT_CACHE: join(folder, "content"),
-        HELM_DEBUG: undefined,
         ...env,
       },
     });
@@ -69,25 +70,22 @@ function helmIn({ folder }: Scratch, request: ChartRequest, version: string, opt
 function fromRegistry(
   { repository, name, access, plainHttp }: ChartRequest,
   credentials: Credentials | undefined,
-  flags: string[],
+  wanted: commands.PullOptions,
   scratch: Scratch,
   helm: Helm,
 ): PullFailure | undefined {
-  const transport = [access.caFile ? [`--ca-file=${resolve(access.caFile)}`] : [], plainHttp ? ["--plain-http"] : []];
-  const host = repository.split("/")[2];
-  // Docker Hub's logins are looked up under an older address.
-  const key = /^(registry-1\.)?docker\.io$/.test(host) ? "https://index.docker.io/v1/" : host;
   const env = credentials && {
-    HELM_REGISTRY_CONFIG: scratch.secretFile({ auths: { [key]: { auth: basicAuth(credentials) } } }),
+    HELM_REGISTRY_CONFIG: scratch.secretFile(registryConfig([{ url: repository, ...credentials }])),
   };
-  const failure = helm(["pull", `${repository}/${name}`, ...flags, ...transport.flat()], env ?? {});
+  const caFile = access.caFile && resolve(access.caFile);
+  const failure = helm(commands.pull(`${repository}/${name}`, { ...wanted, caFile, plainHttp }), env ?? {});
   return failure && { ...failure, output: redact(failure.output, credentials) };
 }
 
 function fromRepository(
   { repository, query, name, access }: ChartRequest,
   credentials: Credentials | undefined,
-  flags: string[],
+  wanted: commands.PullOptions,
   scratch: Scratch,
   helm: Helm,
   { indexes }: PullOptions,
@@ -101,8 +99,8 @@ function fromRepository(
     const key = JSON.stringify([url, entry.username]);
     if (indexes.has(key)) writeFileSync(index, indexes.get(key)!);
     // Most versions of Helm 3 exit with 0 when an update fails.
-    const updateFailure = indexes.has(key) ? undefined : helm(["repo", "update"], env, index);
-    const failure = updateFailure ?? helm(["pull", `${ENTRY}/${name}`, ...flags], env);
+    const updateFailure = indexes.has(key) ? undefined : helm(commands.repoUpdate, env, index);
+    const failure = updateFailure ?? helm(commands.pull(`${ENTRY}/${name}`, wanted), env);
     if (!failure) indexes.set(key, readFileSync(index));
     return failure;
   };

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { parseOptions } from "../../../src/cli/options";
+import { selectCommand } from "../../../src/cli/command";
+import { diff, parseOptions } from "../../../src/cli/commands/diff";
 import { findStack } from "../../../src/cli/terraform/stack";
 import { CLI, cli } from "../../support/cli";
 import { inFolder, tempFolder } from "../../support/files";
@@ -41,7 +42,7 @@ test.each([
   [["diff", "--fromat=json"], "Unknown option '--fromat'; see cdktf-safe-helm --help"],
   [["diff", "--plan=a", "--var=a=b"], "a saved plan already has its variables"],
 ])("%j is refused", (args, message) => {
-  expect(() => parseOptions(args)).toThrow(message);
+  expect(() => selectCommand([diff], args) && parseOptions(args)).toThrow(message);
 });
 
 test("the stack is the only one or the named one, in the folder that cdktf.json gives", () => {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { alter, secretsIn } from "../../../src/cli/helm/sensitive";
-import { valueArgs } from "../../../src/cli/helm/values";
+import { alter, secretsIn } from "../../../src/cli/mask/sensitive";
+import { valueArgs } from "../../../src/cli/render/values";
 import { conceal } from "../../../src/cli/mask/conceal";
 import { Secrets } from "../../../src/cli/mask/secrets";
+import { RELEASE_ATTRIBUTES } from "../../../src/cli/terraform/attributes";
 import { Workspace } from "../../../src/cli/workspace";
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
@@ -44,7 +45,7 @@ describe("masking text", () => {
 });
 
 describe("concealing an object", () => {
-  const config = (data: any, kind = "ConfigMap") => ({ apiVersion: "v1", kind, data });
+  const config = (data: any, kind = "ConfigMap") => ({ apiVersion: "v1", kind, metadata: {}, data });
   const dataOf = (pair: any[]) => pair.map((one) => one.data);
 
   test("a Secret shows which keys change, and no value", () => {
@@ -60,8 +61,8 @@ describe("concealing an object", () => {
 
   test("a line that follows a secret is masked on both sides, and its neighbours are not", () => {
     const file = (line: string) => config({ file: `a=1\n${line}` });
-    const renders = { planned: file("b=new"), secret: file("b=altered") };
-    expect(dataOf(conceal(file("b=old"), file("b=new"), renders, new Secrets()))).toEqual([
+    const variants = { planned: file("b=new"), secret: file("b=altered") };
+    expect(dataOf(conceal(file("b=old"), file("b=new"), variants, new Secrets()))).toEqual([
       { file: "a=1\n(sensitive)" },
       { file: "a=1\n(sensitive, changed)" },
     ]);
@@ -69,33 +70,33 @@ describe("concealing an object", () => {
 
   test("a list's items are followed by their name, past what others have added", () => {
     const env = (value: string) => ({ name: "KEY", value });
-    const renders = { planned: config([env("x")]), secret: config([env("y")]) };
+    const variants = { planned: config([env("x")]), secret: config([env("y")]) };
     const live = config([{ name: "MESH", value: "on" }, env("x")]);
-    expect(dataOf(conceal(live, live, renders, new Secrets()))[1]).toEqual([
+    expect(dataOf(conceal(live, live, variants, new Secrets()))[1]).toEqual([
       { name: "MESH", value: "on" },
       env("(sensitive)"),
     ]);
   });
 
   test("an item added in front of a secret argument does not uncover the old secret", () => {
-    const renders = { planned: config(["--new", "--key=B"]), secret: config(["--new", "--key=C"]) };
-    expect(dataOf(conceal(config(["--key=A"]), renders.planned, renders, new Secrets()))).toEqual([
+    const variants = { planned: config(["--new", "--key=B"]), secret: config(["--new", "--key=C"]) };
+    expect(dataOf(conceal(config(["--key=A"]), variants.planned, variants, new Secrets()))).toEqual([
       ["(sensitive)"],
       ["--new", "(sensitive)"],
     ]);
   });
 
   test("a salted hash of a secret is labelled, and the old one is masked", () => {
-    const renders = { planned: config("h1"), again: config("h2"), secret: config("h3") };
-    expect(dataOf(conceal(config("h0"), config("h1"), renders, new Secrets()))).toEqual([
+    const variants = { planned: config("h1"), again: config("h2"), secret: config("h3") };
+    expect(dataOf(conceal(config("h0"), config("h1"), variants, new Secrets()))).toEqual([
       "(sensitive)",
       "(differs on every render)",
     ]);
   });
 
   test("when the render with altered secrets fails, everything is masked", () => {
-    const renders = { planned: config({ a: "x" }), secret: undefined };
-    expect(dataOf(conceal(config({ a: "x" }), config({ a: "x" }), renders, new Secrets()))[1]).toEqual({
+    const variants = { planned: config({ a: "x" }), secret: undefined };
+    expect(dataOf(conceal(config({ a: "x" }), config({ a: "x" }), variants, new Secrets()))[1]).toEqual({
       a: "(sensitive)",
     });
   });
@@ -111,9 +112,9 @@ describe("a release's secrets", () => {
       ],
       set_sensitive: [{ name: "z", value: "always" }],
     };
-    const marks = { values: [false, true, true], set: [{}, { value: true }] };
+    const marks: any = { values: [false, true, true], set: [{}, { value: true }] };
     const block = { values: ["a: open", 'image: nginx\npassword: "${var.p}"\n', '${sensitive("token: nginx2")}'] };
-    expect(secretsIn(attributes, marks, block)).toEqual(["hunter2", "nginx2", "marked", "always"]);
+    expect(secretsIn(RELEASE_ATTRIBUTES.parse(attributes), { marks, writtenValues: block.values, hasJsonArguments: false })).toEqual(["hunter2", "nginx2", "marked", "always"]);
   });
 
   test("an altered secret always differs", () => {
@@ -126,7 +127,7 @@ describe("a release's secrets", () => {
 
   test("they reach Helm in files, not in its arguments", () => {
     const workspace = new Workspace();
-    const args = valueArgs({ values: ["a: hunter2"], set_sensitive: [{ name: "b", value: "hunter2" }] }, workspace);
+    const args = valueArgs(RELEASE_ATTRIBUTES.parse({ values: ["a: hunter2"], set_sensitive: [{ name: "b", value: "hunter2" }] }), workspace);
     workspace.closeNow();
     expect(args).toEqual([expect.stringMatching(/^--values=/), expect.stringMatching(/^--set-file=b=/)]);
     expect(args.join()).not.toContain("hunter2");

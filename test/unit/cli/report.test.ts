@@ -1,4 +1,3 @@
-import { limit } from "../../../src/cli/limit";
 import { Progress } from "../../../src/cli/progress";
 import { toMarkdown } from "../../../src/cli/report/markdown";
 import { Entry, exitCodeOf, reportOf } from "../../../src/cli/report/model";
@@ -107,17 +106,4 @@ test("progress rewrites one line of a terminal, and speaks in a log only when a 
     "Planning...\n",
   ]);
   jest.useRealTimers();
-});
-
-test("work runs side by side up to its limit, and a failure frees its place", async () => {
-  const slots = limit(3);
-  let [running, most] = [0, 0];
-  const work = async () => {
-    most = Math.max(most, ++running);
-    await new Promise(setImmediate);
-    running--;
-    throw new Error("failed");
-  };
-  const results = await Promise.allSettled(Array.from({ length: 10 }, () => slots(work)));
-  expect([most, results.length]).toEqual([3, 10]);
 });

@@ -1,0 +1,99 @@
+import { Context, crdsIn, liveOf, objectsOf } from "./context";
+import { checkCreate, Prediction, predictUpdate } from "./predict";
+import { equal } from "../../core/tree";
+import { verdictOn } from "../../helm/crds/guard-verdict";
+import { Revision } from "../../helm/release/history";
+import { ObjectSet, withNamespaces } from "../../helm/release/objects";
+import { isHeldBy, isKeptByUninstall, isKeptByUpgrade, withOwnership } from "../../helm/release/ownership";
+import { hookEvents, hooksOf } from "../../helm/release/record";
+import { equalButForBookkeeping } from "../../kube/compare/bookkeeping";
+import { nameOf } from "../../kube/metadata";
+import { identityOf, isCrd, KubeObject } from "../../kube/object";
+import { Change } from "../decide/findings";
+import { Deploy, upgradedRevision } from "../decide/release";
+import { holderNotices, mayAdopt, removalOf, writeFor } from "../decide/writes";
+import { hadSecrets } from "../mask/sensitive";
+import { RenderedRelease } from "../render/release";
+
+/** What uninstalling a revision does. */
+export async function uninstallChanges(context: Context, current: Revision | undefined): Promise<Change[]> {
+  const stored = [...(await objectsOf(context, current)).values()];
+  const removed = await Promise.all(stored.map((old) => removal(context, old, () => isKeptByUninstall(old))));
+  const hooks = context.release.before?.disable_webhooks ? [] : hooksOf(current?.record());
+  const running = hooks.map((hook): Change => ({ action: "hook", before: hook, events: hookEvents(hook, "delete") }));
+  return [...removed.flat(), ...running.filter(({ events }) => events?.length)];
+}
+
+/** What installing or upgrading a release does. `deleted` is what the release that it replaces has deleted. */
+export async function installChanges(context: Context, deploy: Deploy, rendered: RenderedRelease, deleted: ObjectSet): Promise<Change[]> {
+  const { target, secrets, earlier, findings: { effects, notices } } = context;
+  const { attributes } = deploy;
+  const current = upgradedRevision(deploy);
+  const stored = await objectsOf(context, current);
+  const comingCrds = [...crdsIn(earlier), ...rendered.crds];
+  const objects = await withNamespaces(target.api, rendered.objects, attributes.namespace, comingCrds);
+  const lives = await Promise.all(objects.map((object) => liveOf(context, object)));
+  secrets.addDataOf([...objects, ...lives, ...rendered.hooks]);
+  const fromFolder = await newCrds(context, rendered.crds);
+
+  const identities = objects.map(identityOf);
+  const written = objects.map(async (object, index): Promise<Change[]> => {
+    const [identity, live, variants] = [identities[index], lives[index], rendered.variantsOf(index)];
+    // Helm patches an object that a manifest has twice from its first mention to its last.
+    if (identities.includes(identity, index + 1)) return [];
+    const first = withOwnership(objects[identities.indexOf(identity)], attributes);
+    const next = withOwnership(object, attributes);
+    const isUnknown = "unknown" in variants && !equal(variants.unknown, variants.planned);
+    const prediction: Prediction = { context, objects, isUnknown };
+    if (!live) {
+      await checkCreate(prediction, next, deleted.size > 0);
+      effects.set(identity, next);
+      return [{ action: deleted.has(identity) ? "replace" : "add", before: deleted.get(identity), after: next, variants }];
+    }
+    if (!stored.has(identity) && !mayAdopt(deploy)) notices.push(...holderNotices(live, attributes, context.releases));
+    const write = writeFor(deploy, rendered.method);
+    const after = await predictUpdate(prediction, stored.get(identity) ?? first, next, live, write);
+    const isAdoption = !stored.has(identity) && !isHeldBy(live, attributes);
+    if (equalButForBookkeeping(live, after) && !isAdoption) return [];
+    effects.set(identity, after);
+    const guard = rendered.guard && isCrd(object) ? verdictOn(nameOf(object), rendered.guard) : undefined;
+    return [{ action: "change", before: live, after, variants, isAdoption, guard }];
+  });
+  const staying = new Set(identities);
+  const removed = [...stored]
+    .filter(([identity]) => !staying.has(identity))
+    .map(([, old]) => removal(context, old, isKeptByUpgrade));
+  return [
+    ...fromFolder,
+    ...(await Promise.all([...written, ...removed])).flat(),
+    ...(attributes.disable_webhooks ? [] : hookChanges(context, rendered, current)),
+  ];
+}
+
+/** Of a chart's `crds/` folder, Helm writes only what the cluster lacks. */
+async function newCrds(context: Context, crds: readonly KubeObject[]): Promise<Change[]> {
+  const lives = await Promise.all(crds.map((crd) => liveOf(context, crd)));
+  const absent = crds.filter((_, index) => !lives[index]);
+  for (const crd of absent) context.findings.effects.set(identityOf(crd), crd);
+  return absent.map((crd) => ({ action: "add", after: crd, variants: {} }));
+}
+
+async function removal(context: Context, old: KubeObject, isKept: (live: KubeObject) => boolean): Promise<Change[]> {
+  const live = await liveOf(context, old);
+  if (!live) return [];
+  const { change, notices } = removalOf(old, isKept(live), hadSecrets(context.release));
+  if (change.action === "remove") context.findings.effects.set(identityOf(old), undefined);
+  context.findings.notices.push(...notices);
+  return [change];
+}
+
+function hookChanges({ secrets }: Context, rendered: RenderedRelease, current: Revision | undefined): Change[] {
+  const stored = hooksOf(current?.record());
+  secrets.addDataOf(stored);
+  return rendered.hooks.flatMap((hook, index): Change[] => {
+    const events = hookEvents(hook, current ? "upgrade" : "install");
+    const before = stored.find((one) => identityOf(one) === identityOf(hook));
+    const variants = rendered.variantsOf(rendered.objects.length + index);
+    return events.length > 0 ? [{ action: "hook", before, after: hook, variants, events }] : [];
+  });
+}

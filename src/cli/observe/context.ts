@@ -1,0 +1,43 @@
+import { Revision } from "../../helm/release/history";
+import { ObjectSet, storedObjects } from "../../helm/release/objects";
+import { identityOf, isCrd, KubeObject } from "../../kube/object";
+import { Target } from "../cluster/target";
+import { Effects, Findings } from "../decide/findings";
+import { Secrets } from "../mask/secrets";
+import { Renderer } from "../render/chart";
+import { PlannedStack } from "../terraform/planning";
+import { PlannedRelease } from "../terraform/releases";
+
+/** What is at hand while one release is looked at. */
+export interface Context extends PlannedStack {
+  readonly release: PlannedRelease;
+  readonly renderer: Renderer;
+  readonly target: Target;
+  /** What the apply has done by the time it reaches this release. */
+  readonly earlier: Effects;
+  /** These two are filled in on the way, so that an error loses nothing that was found before it. */
+  readonly findings: Findings;
+  readonly secrets: Secrets;
+}
+
+export function writtenIn(effects: Effects): KubeObject[] {
+  return [...effects.values()].filter((object) => object !== undefined);
+}
+
+export function crdsIn(effects: Effects): KubeObject[] {
+  return writtenIn(effects).filter(isCrd);
+}
+
+/** The objects in a revision's manifest. */
+export async function objectsOf({ target, earlier, secrets }: Context, revision: Revision | undefined): Promise<ObjectSet> {
+  const objects = await storedObjects(target.api, revision, crdsIn(earlier));
+  secrets.addDataOf([...objects.values()]);
+  return objects;
+}
+
+/** An object as this release will find it. */
+export async function liveOf({ target, earlier, findings }: Context, object: KubeObject): Promise<KubeObject | undefined> {
+  const identity = identityOf(object);
+  const known = [findings.effects, earlier].find((one) => one.has(identity));
+  return known ? known.get(identity) : target.api.get(object);
+}

@@ -1,0 +1,59 @@
+import { Context, crdsIn, writtenIn } from "./context";
+import { equal } from "../../core/tree";
+import { carryOver } from "../../helm/release/carry-over";
+import { afterHelmPatch, keepStoredForm } from "../../kube/compare/three-way-merge";
+import { definitionOf, kindDefinedBy } from "../../kube/defined-kind";
+import { toObject } from "../../kube/manifest";
+import { isCrd, KubeObject } from "../../kube/object";
+import { dryRunNotices, missingNotices, Surroundings, Write } from "../decide/writes";
+
+export interface Prediction {
+  readonly context: Context;
+  /** All that the release writes. */
+  readonly objects: readonly KubeObject[];
+  /** Whether the object depends on something that is known only after apply. */
+  readonly isUnknown: boolean;
+}
+
+/** What the cluster will hold once Helm has written `next` over `live`. `old` is from the release's last manifest. */
+export async function predictUpdate(
+  prediction: Prediction,
+  old: KubeObject,
+  next: KubeObject,
+  live: KubeObject,
+  write: Write,
+): Promise<KubeObject> {
+  const merged = write === "carry-over" ? carryOver(next, live) : afterHelmPatch(old, next, live, write !== "patch");
+  if (write !== "replace" && equal(merged, live)) return live;
+  const stored = await dryRun(prediction, write === "replace" ? next : merged, live);
+  return stored ?? toObject(keepStoredForm(merged, old, live));
+}
+
+/**
+ * Notes whatever the cluster would have against a new object. While the objects of a replaced release still hold their
+ * ports and addresses, only its namespace and its kind can be checked.
+ */
+export async function checkCreate(prediction: Prediction, next: KubeObject, replacing: boolean): Promise<void> {
+  if (!replacing) return void (await dryRun(prediction, next));
+  if (!canDryRun(prediction, next)) return;
+  const { target, findings } = prediction.context;
+  findings.notices.push(...missingNotices(next, await target.api.dryRun(next), surroundingsOf(prediction)));
+}
+
+function canDryRun({ context, objects, isUnknown }: Prediction, object: KubeObject, live?: KubeObject): boolean {
+  // Today's schema would prune or refuse the fields that come with tomorrow's.
+  const crds = [...crdsIn(context.earlier), ...crdsIn(context.findings.effects), ...(live ? [] : objects.filter(isCrd))];
+  return !isUnknown && !definitionOf(object, crds.map(kindDefinedBy));
+}
+
+async function dryRun(prediction: Prediction, object: KubeObject, live?: KubeObject): Promise<KubeObject | undefined> {
+  if (!canDryRun(prediction, object, live)) return undefined;
+  const { target, findings } = prediction.context;
+  const answer = await target.api.dryRun(object, live);
+  findings.notices.push(...dryRunNotices(object, answer, live !== undefined, surroundingsOf(prediction)));
+  return answer.object;
+}
+
+function surroundingsOf({ context: { plan, releases, release, earlier }, objects }: Prediction): Surroundings {
+  return { plan, releases, release, written: [...objects, ...writtenIn(earlier)] };
+}

@@ -1,0 +1,73 @@
+import { installChanges, uninstallChanges } from "./changes";
+import { Context, crdsIn, objectsOf } from "./context";
+import { observeDrift } from "./drift";
+import { InputError } from "../../core/errors";
+import { valueAt } from "../../core/value";
+import { HelmError } from "../../helm/client/run";
+import { currentRevision, History, readHistory, Revision } from "../../helm/release/history";
+import { isSameRelease, ReleaseName } from "../../helm/release/ownership";
+import { parseSetPath } from "../../helm/values/set-path";
+import { isFailure } from "../decide/findings";
+import { Deploy, historyNotices, joinChanges, renderMethodFor, upgradedRevision } from "../decide/release";
+import { secretsIn, sensitivityOf } from "../mask/sensitive";
+import { RenderedRelease, renderRelease } from "../render/release";
+import { Evaluator } from "../terraform/evaluate";
+import { Inputs, inputsOf } from "../terraform/inputs";
+
+/** Fills in the context's findings: what the apply does to a release, and what others have done to it. */
+export async function observeRelease(context: Context): Promise<void> {
+  try {
+    await observe(context);
+  } catch (error) {
+    if (!(error instanceof HelmError || error instanceof InputError)) throw error;
+    context.findings.notices.push({ fails: true, type: "error", message: error.message });
+  }
+}
+
+async function observe(context: Context): Promise<void> {
+  const { release, target, findings, secrets } = context;
+  const { resource: { action }, before, after } = release;
+  if (action === "forget") return void findings.notices.push({ type: "forgotten" });
+  const read = (name: ReleaseName): Promise<History> => readHistory(target.api, target.storage, name);
+  const oldHistory = before ? await read(before) : [];
+  const old = currentRevision(oldHistory);
+  // No plan has these, but the cluster still holds what was rendered from them.
+  secrets.add(release.writeOnly.map((name) => valueAt(old?.record().values, parseSetPath(name, "set_wo"))));
+  if (action === "delete" || action === "replace") findings.changes.push(...(await uninstallChanges(context, old)));
+  if (!after) return;
+
+  const inputs = action === "none" ? [after] : await inputsOf(release, new Evaluator(context.terraform, context.plan.json));
+  const attributes = typeof inputs === "string" ? after : inputs[0];
+  const history = isSameRelease(before, attributes) ? (action === "replace" ? [] : oldHistory) : await read(attributes);
+  const deploy: Deploy = { release, attributes, history };
+  const render = typeof inputs === "string" ? undefined : renderOnce(context, deploy, inputs);
+
+  await observeDrift(context, deploy, render);
+  if (action === "none") return;
+  findings.notices.push(...historyNotices(deploy, context.releases));
+  if (typeof inputs === "string") return void findings.notices.push({ type: "unknown-input", attribute: inputs });
+  secrets.add(secretsIn(attributes, sensitivityOf(release, "after")));
+  const rendered = await render!().catch((error) => {
+    if (inputs.length === 1 || !(error instanceof HelmError)) throw error;
+    return void findings.notices.push({ type: "needs-unknowns", reason: error.message });
+  });
+  if (!rendered) return;
+  if (inputs.length > 1) findings.notices.push({ type: "partly-unknown" });
+  await addChanges(context, deploy, rendered, action === "replace" ? old : undefined);
+}
+
+/** A release with nothing planned is rendered only if its drift has to be masked. */
+function renderOnce(context: Context, deploy: Deploy, inputs: Inputs): () => Promise<RenderedRelease> {
+  const [current, method] = [upgradedRevision(deploy), renderMethodFor(deploy)];
+  let rendering: Promise<RenderedRelease> | undefined;
+  return () => (rendering ??= renderRelease({ ...context, inputs, current, method, comingCrds: crdsIn(context.earlier) }));
+}
+
+async function addChanges(context: Context, deploy: Deploy, rendered: RenderedRelease, replaced?: Revision): Promise<void> {
+  const { changes, notices, effects } = context.findings;
+  if (rendered.guard?.refusal) notices.push({ fails: true, type: "error", message: rendered.guard.refusal });
+  const deleted = new Map([...(await objectsOf(context, replaced))].filter(([identity]) => effects.has(identity)));
+  const installed = await installChanges(context, deploy, rendered, deleted);
+  changes.push(...joinChanges(changes.splice(0), installed));
+  if (changes.length === 0 && !notices.some(isFailure)) notices.push({ type: "no-object-changes" });
+}

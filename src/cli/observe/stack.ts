@@ -1,0 +1,65 @@
+import { observeRelease } from "./release";
+import { memo } from "../../core/memo";
+import { openTargets, Target } from "../cluster/target";
+import { Session } from "../command";
+import { Effects, Findings, noFindings } from "../decide/findings";
+import { manifestFindings } from "../decide/manifest";
+import { Secrets } from "../mask/secrets";
+import { findRenderer } from "../render/chart";
+import { StackOptions } from "../stack-options";
+import { Plan, Resource } from "../terraform/plan";
+import { planStack } from "../terraform/planning";
+import { PlannedRelease } from "../terraform/releases";
+import { findStack } from "../terraform/stack";
+import { Terraform } from "../terraform/terraform";
+
+/** What was found out about a release or a `kubernetes_manifest`, and the secrets that it may hold. */
+export interface Preview {
+  readonly resource: Resource;
+  /** A manifest has neither of these. */
+  readonly release?: PlannedRelease;
+  readonly target?: Target;
+  readonly findings: Findings;
+  readonly secrets: Secrets;
+}
+
+export interface StackPreview {
+  readonly name: string;
+  readonly plan: Plan;
+  readonly previews: readonly Preview[];
+}
+
+/** Plans a stack, and compares each of its releases with the cluster as the steps before it will leave that. */
+export async function previewStack(options: StackOptions, session: Session): Promise<StackPreview> {
+  const stack = findStack(options.stack, options.output);
+  const terraform = await Terraform.find(stack, session.workspace);
+  const renderer = await findRenderer(session.workspace, stack.folder);
+  const planned = await planStack(terraform, options, session);
+  const targets = await openTargets(planned, options, session);
+  const { plan, releases } = planned;
+  const manifests = plan.resources.filter(({ type }) => type === "kubernetes_manifest");
+  const shown = [...releases.map(({ resource }) => resource), ...manifests];
+
+  const previews = new Map<Resource, Promise<Preview>>();
+  let done = 0;
+  const preview = (resource: Resource): Promise<Preview> =>
+    memo(previews, resource, async () => {
+      const secrets = new Secrets(session.secrets);
+      const release = releases.find((one) => one.resource === resource);
+      if (!release) {
+        const findings = manifestFindings(resource);
+        secrets.addDataOf(findings.changes.flatMap(({ before, after }) => [before, after]));
+        return { resource, findings, secrets };
+      }
+      const target = targets.get(resource.address)!;
+      const near = shown.filter(({ address }) => (targets.get(address) ?? target).server === target.server);
+      const upstream = await Promise.all(plan.changesBefore(resource, near).map(preview));
+      const earlier: Effects = new Map(upstream.flatMap(({ findings }) => [...findings.effects]));
+      const findings = noFindings();
+      await observeRelease({ ...planned, release, renderer, target, earlier, findings, secrets });
+      session.progress.show(`Compared ${++done} of ${releases.length} releases`);
+      return { resource, release, target, findings, secrets };
+    });
+  session.progress.show(`Comparing ${releases.length} releases`);
+  return { name: stack.name, plan, previews: await Promise.all(shown.map(preview)) };
+}

@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { pull, repoAdd } from "../../helm/client/commands";
+import { registryConfig } from "../../helm/client/environment";
+import { Helm, HelmError } from "../../helm/client/run";
+import { Target } from "../cluster/target";
+import { ReleaseAttributes } from "../terraform/attributes";
+import { Workspace } from "../workspace";
+
+const PATH_SETTINGS = [
+  ["HELM_REGISTRY_CONFIG", "registry_config_path"],
+  ["HELM_REPOSITORY_CONFIG", "repository_config_path"],
+  ["HELM_REPOSITORY_CACHE", "repository_cache"],
+] as const;
+
+/** Helm, run in a stack's `folder` as the provider is. */
+export interface Renderer {
+  readonly helm: Helm;
+  readonly workspace: Workspace;
+  readonly folder: string;
+}
+
+export async function findRenderer(workspace: Workspace, folder: string): Promise<Renderer> {
+  const helm = await Helm.find(workspace.run.bind(workspace), { neededFor: "to render the releases", cwd: folder });
+  return { helm, workspace, folder };
+}
+
+/** The path of a release's chart, which is fetched first if it is remote. */
+export async function locateChart(
+  { helm, workspace, folder }: Renderer,
+  attributes: ReleaseAttributes,
+  { helmEnv, settings }: Pick<Target, "helmEnv" | "settings">,
+): Promise<string> {
+  const [chart, repository] = [attributes.chart.trim(), attributes.repository.trim()];
+  const isUrl = /^\w+:\/\//.test(repository);
+  const isOci = `${repository}${chart}`.startsWith("oci://");
+  const joined =
+    repository && (isOci || (!isUrl && !chart.includes("/"))) ? `${repository.replace(/\/$/, "")}/${chart}` : chart;
+  if (existsSync(resolve(folder, joined)) && !isOci) return resolve(folder, joined);
+  if (/^\.?\.?\//.test(joined)) throw new HelmError(`the chart ${joined} is gone; synthesize and plan again`);
+
+  const env: NodeJS.ProcessEnv = { ...helmEnv };
+  for (const [name, setting] of PATH_SETTINGS) {
+    env[name] = settings[setting] || process.env[`HELM_${setting.toUpperCase()}`] || process.env[name];
+  }
+  const tls = {
+    caFile: attributes.repository_ca_file.trim(),
+    certFile: attributes.repository_cert_file.trim(),
+    keyFile: attributes.repository_key_file.trim(),
+  };
+  const login = { username: attributes.repository_username.trim(), password: attributes.repository_password };
+  let reference = joined;
+  if (isOci) {
+    const logins = [...settings.registries, { url: joined, ...login }].filter(({ password }) => password);
+    if (logins.length > 0) env.HELM_REGISTRY_CONFIG = workspace.file("registry.json", JSON.stringify(registryConfig(logins)));
+  } else if (isUrl) {
+    // A private list of repositories keeps the password off the command line, and the user's own list as it is.
+    env.HELM_REPOSITORY_CONFIG = workspace.path("repositories.yaml");
+    env.HELM_REPOSITORY_CACHE = workspace.folder("repository");
+    await helm.run(repoAdd("stack", repository, { ...login, ...tls, passCredentials: attributes.pass_credentials }), env);
+    reference = `stack/${chart}`;
+  }
+  const destination = workspace.folder("chart");
+  await helm.run(pull(reference, { destination, version: attributes.version.trim(), devel: attributes.devel, ...tls }), env);
+  return join(destination, readdirSync(destination)[0]);
+}
+
+/** Whether a chart is an archive with this text in a file or in a file's name. */
+export function archiveHas(chart: string, text: string): boolean {
+  return statSync(chart).isFile() && gunzipSync(readFileSync(chart)).includes(text);
+}

@@ -1,0 +1,110 @@
+import { archiveHas, locateChart, Renderer } from "./chart";
+import { Job, renderChart, Rendered } from "./method";
+import { InputError } from "../../core/errors";
+import { showCrds } from "../../helm/client/commands";
+import { HelmError } from "../../helm/client/run";
+import { GUARD_TEMPLATE, guardRefusalIn, GuardResult } from "../../helm/crds/guard-verdict";
+import { Revision } from "../../helm/release/history";
+import { kindDefinedBy } from "../../kube/defined-kind";
+import { parseManifest } from "../../kube/manifest";
+import { identityOf, KubeObject } from "../../kube/object";
+import { Target } from "../cluster/target";
+import { RenderMethod, reusesValues } from "../decide/release";
+import { Variants } from "../mask/conceal";
+import { alter, mapSecrets, secretsIn, sensitivityOf } from "../mask/sensitive";
+import { ReleaseAttributes } from "../terraform/attributes";
+import { Inputs } from "../terraform/inputs";
+import { PlannedRelease } from "../terraform/releases";
+
+export interface Request {
+  readonly renderer: Renderer;
+  readonly target: Target;
+  readonly release: PlannedRelease;
+  readonly inputs: Inputs;
+  /** The revision that is upgraded. There is none for an install. */
+  readonly current?: Revision;
+  readonly method: RenderMethod;
+  /** CRDs that this apply writes before the release. */
+  readonly comingCrds: readonly KubeObject[];
+}
+
+export interface RenderedRelease extends Rendered {
+  /** If the chart has the data-loss guard, and it could run. */
+  readonly guard?: GuardResult;
+  /** The planned object at an index of `objects` followed by `hooks`, with its twins in the other renders. */
+  variantsOf(index: number): Variants;
+}
+
+/** Renders a release as planned, and again for each thing that may vary: chance, unknowns and secrets. */
+export async function renderRelease(request: Request): Promise<RenderedRelease> {
+  const { release, inputs } = request;
+  const [attributes] = inputs;
+  const job = await prepare(request);
+  const method =
+    request.method === "dry-run" && (job.withCrdsFolder || job.comingVersions.length > 0) ? "template" : request.method;
+
+  let refusal: string | undefined;
+  const planned = await renderChart(job, attributes, method).catch((error) => {
+    refusal = error instanceof HelmError ? guardRefusalIn(error.message) : undefined;
+    // With no lookups the guard has nothing to object to, and the change that it refuses can be shown.
+    return refusal ? renderChart(job, attributes, "offline") : Promise.reject(error);
+  });
+  const vary = async (varied: ReleaseAttributes): Promise<KubeObject[]> => {
+    const result = await renderChart({ ...job, skipSchemaValidation: true }, varied, planned.method).catch((error) =>
+      error instanceof HelmError || error instanceof InputError ? undefined : Promise.reject(error),
+    );
+    // If nothing comes out, every value counts as depending on what was varied.
+    return result ? [...result.objects, ...result.hooks] : [];
+  };
+  const sensitivity = sensitivityOf(release, "after");
+  const [again, unknown, secret] = await Promise.all([
+    release.made?.isGenerated ? undefined : vary(attributes),
+    inputs.length > 1 ? vary(inputs[1]) : undefined,
+    secretsIn(attributes, sensitivity).length > 0 ? vary(mapSecrets(attributes, sensitivity, alter)) : undefined,
+  ]);
+  const all = [...planned.objects, ...planned.hooks];
+  const variants = Object.entries({ again, unknown, secret }).filter(([, objects]) => objects);
+  const guarded = refusal || (planned.method !== "offline" && archiveHas(job.chart, GUARD_TEMPLATE));
+  return {
+    ...planned,
+    guard: guarded ? { refusal } : undefined,
+    variantsOf: (index) => ({
+      planned: all[index],
+      ...Object.fromEntries(variants.map(([name, objects]) => [name, twinOf(all, index, objects!)])),
+    }),
+  };
+}
+
+async function prepare({ renderer, target, release, inputs, current, comingCrds }: Request): Promise<Job> {
+  const [attributes] = inputs;
+  const isGenerated = release.made?.isGenerated;
+  const chart = await locateChart(renderer, attributes, target);
+  // Unlike a staged chart, a generated one keeps its file name when its content changes.
+  if (isGenerated && !archiveHas(chart, attributes.version)) {
+    throw new HelmError("the stack was synthesized again after this plan was made; plan again");
+  }
+  const mayHaveFolder = !current && !attributes.skip_crds && !isGenerated;
+  const folder = mayHaveFolder ? await renderer.helm.run(showCrds(chart), target.helmEnv) : "";
+  const crds = [...comingCrds, ...parseManifest(folder.replace(/^(?=apiVersion:)/gm, "---\n"))];
+  const served = crds.length > 0 ? await target.api.apiVersions() : [];
+  return {
+    renderer,
+    target,
+    chart,
+    isUpgrade: current !== undefined,
+    reused: reusesValues(release.resource.action, attributes) ? current?.record().values : undefined,
+    comingVersions: crds.flatMap((crd) => kindDefinedBy(crd).apiVersions).filter((one) => !served.includes(one)),
+    withCrdsFolder: folder.trim() !== "",
+    skipSchemaValidation: inputs.length > 1,
+  };
+}
+
+/** By name, or by position where the name is among the things that vary. */
+function twinOf(all: KubeObject[], index: number, others: KubeObject[]): KubeObject | undefined {
+  if (!all[index]) return undefined;
+  const identity = identityOf(all[index]);
+  return (
+    others.filter((other) => identityOf(other) === identity).at(-1) ??
+    (others.length === all.length ? others[index] : undefined)
+  );
+}

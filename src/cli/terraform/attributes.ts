@@ -1,0 +1,37 @@
+import { anyTree, count, flag, listOf, optional, Parsed, scalarText, struct, text } from "../../core/shapes";
+
+const SET = listOf(struct({ name: text, value: scalarText, type: text }));
+
+/** The attributes of a `helm_release`, by the provider's names. */
+export const RELEASE_ATTRIBUTES = struct({
+  name: text,
+  namespace: text,
+  chart: text,
+  version: text,
+  devel: flag,
+  repository: text,
+  repository_username: text,
+  repository_password: text,
+  repository_ca_file: text,
+  repository_cert_file: text,
+  repository_key_file: text,
+  pass_credentials: flag,
+  values: listOf(scalarText),
+  set: SET,
+  set_list: listOf(struct({ name: text, value: listOf(optional(scalarText)) })),
+  set_sensitive: SET,
+  set_wo: SET,
+  set_wo_revision: count,
+  postrender: optional(struct({ binary_path: text, args: listOf(scalarText) })),
+  reset_values: flag,
+  reuse_values: flag,
+  create_namespace: flag,
+  skip_crds: flag,
+  disable_webhooks: flag,
+  force_update: flag,
+  take_ownership: flag,
+  upgrade_install: flag,
+  replace: anyTree.transform((value) => value !== false),
+  metadata: struct({ chart: text }),
+});
+export type ReleaseAttributes = Parsed<typeof RELEASE_ATTRIBUTES>;

@@ -1,0 +1,60 @@
+import { Plan } from "./plan";
+import { PlannedRelease, releasesIn } from "./releases";
+import { Terraform } from "./terraform";
+import { childOf, Field, keysOf } from "../../core/tree";
+import { Session } from "../command";
+import { secretsIn, sensitivityOf } from "../mask/sensitive";
+import { StackOptions } from "../stack-options";
+
+export interface PlannedStack {
+  readonly terraform: Terraform;
+  readonly plan: Plan;
+  readonly releases: readonly PlannedRelease[];
+}
+
+/** Makes a plan or reads the saved one, and tells the session its secrets. */
+export async function planStack(terraform: Terraform, options: StackOptions, session: Session): Promise<PlannedStack> {
+  const { name, config, description } = terraform.stack;
+  // Terraform's errors may quote a variable.
+  session.secrets.add(givenSecrets(terraform, options));
+  session.progress.show(`Planning ${name}`);
+  const json = await (options.plan ? terraform.savedPlan(options.plan) : terraform.plan(options.planArgs));
+  const plan = new Plan(json, config);
+  const releases = releasesIn(plan, description);
+  session.secrets.add([...plannedSecrets(plan), ...releases.flatMap(releaseSecrets)]);
+  return { terraform, plan, releases };
+}
+
+function sensitiveNames(variables: ReadonlyMap<string, { sensitive: boolean }>): string[] {
+  return [...variables].filter(([, { sensitive }]) => sensitive).map(([name]) => name);
+}
+
+function givenSecrets({ stack }: Terraform, { planArgs }: StackOptions): Field[] {
+  return sensitiveNames(stack.config.variable).flatMap((name) => [
+    process.env[`TF_VAR_${name}`],
+    ...planArgs.filter((arg) => arg.startsWith(`-var=${name}=`)).map((arg) => arg.slice(`-var=${name}=`.length)),
+  ]);
+}
+
+function plannedSecrets({ json, resources }: Plan): Field[] {
+  const manifests = resources.filter(({ type }) => type === "kubernetes_manifest");
+  return [
+    ...sensitiveNames(json.configuration.root_module.variables).map((name) => json.variables.get(name)?.value),
+    ...manifests.flatMap((one) =>
+      (["before", "after"] as const).flatMap((side) => marked(one[side]?.manifest, childOf(one.sensitive[side], "manifest"))),
+    ),
+  ];
+}
+
+function releaseSecrets(release: PlannedRelease): Field[] {
+  return (["before", "after"] as const).flatMap((side) => [
+    release[side]?.repository_password,
+    ...secretsIn(release[side], sensitivityOf(release, side)),
+  ]);
+}
+
+function marked(value: Field, marks: Field): Field[] {
+  if (marks === true) return [value];
+  const steps: (string | number)[] = Array.isArray(marks) ? [...marks.keys()] : keysOf(marks);
+  return steps.flatMap((step) => marked(childOf(value, step), childOf(marks, step)));
+}
