@@ -64,7 +64,10 @@ export async function connect(send: Transport, server: string): Promise<KubeApi>
     fail(`cannot reach the cluster at ${server}: ${messageOf(refused)}`, "check the network and the credentials");
   }
   const versions = GROUPS.parse(answers[1].body).groups.flatMap((group) => group.versions);
-  return new Client(send, VERSION.parse(answers[0].body).gitVersion, ["v1", ...versions.map((one) => one.groupVersion)]);
+  return new Client(send, VERSION.parse(answers[0].body).gitVersion, [
+    "v1",
+    ...versions.map((one) => one.groupVersion),
+  ]);
 }
 
 class Client implements KubeApi {
@@ -102,7 +105,9 @@ class Client implements KubeApi {
 
   async list(resource: string, namespace: string, labelSelector: string): Promise<KubeObject[]> {
     const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/${resource}`;
-    return LIST.parse(await this.read(`${path}?labelSelector=${encodeURIComponent(labelSelector)}`)).items.map(toObject);
+    return LIST.parse(await this.read(`${path}?labelSelector=${encodeURIComponent(labelSelector)}`)).items.map(
+      toObject,
+    );
   }
 
   async dryRun(object: KubeObject, live?: KubeObject): Promise<DryRun> {

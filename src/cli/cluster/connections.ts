@@ -110,7 +110,10 @@ function fromFlags(kubeconfig: string | undefined, context: string | undefined):
   if (!kubeconfig && !context) return undefined;
   const usual = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   const paths = kubeconfig ? [kubeconfig] : usual.length > 0 ? usual : [join(homedir(), ".kube", "config")];
-  const access = readKubeconfigs(paths.map((path) => resolve(path)), { context });
+  const access = readKubeconfigs(
+    paths.map((path) => resolve(path)),
+    { context },
+  );
   if (!("server" in access.cluster)) fail(`${paths.join(", ")} selects no cluster`, "pass --context");
   return access;
 }

@@ -37,7 +37,11 @@ export async function openTargets(
   return new Map(resources.map(({ address }, index) => [address, targets[keys.indexOf(providers[index])]]));
 }
 
-async function openTarget({ access, settings }: Connection, { workspace, secrets }: Session, folder: string): Promise<Target> {
+async function openTarget(
+  { access, settings }: Connection,
+  { workspace, secrets }: Session,
+  folder: string,
+): Promise<Target> {
   secrets.add([access.user.token, access.user.password, ...settings.registries.map(({ password }) => password)]);
   const driver = settings.helm_driver || process.env.HELM_DRIVER || "secret";
   const storage = storageOf(driver);

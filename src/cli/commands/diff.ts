@@ -45,8 +45,8 @@ export const diff: Command = {
   flags: FLAGS,
   async run(args, session) {
     const options = parseOptions(args);
-    const { previewStack }: typeof import("../observe/stack") = require("../observe/stack");
-    const { toReport }: typeof import("../report/entries") = require("../report/entries");
+    const { previewStack } = await import("../observe/stack.js");
+    const { toReport } = await import("../report/entries.js");
     const report = toReport(await previewStack(options, session));
     return { output: print(report, options), exitCode: exitCodeOf(report, options.detailedExitCode) };
   },
@@ -54,7 +54,11 @@ export const diff: Command = {
 
 export function parseOptions(args: string[]): DiffOptions {
   const parsed = parseArguments(args, FLAGS);
-  const { format: wanted = "text", "detailed-exitcode": detailedExitCode = false, "no-color": noColor = false } = parsed.values;
+  const {
+    format: wanted = "text",
+    "detailed-exitcode": detailedExitCode = false,
+    "no-color": noColor = false,
+  } = parsed.values;
   const format = FORMATS.find((one) => one === wanted);
   if (!format) fail(`--format is "${wanted}"`, "pass text, json or markdown");
   return { ...stackOptions(parsed), format, detailedExitCode, noColor };

@@ -55,7 +55,9 @@ function asStored(manifest: Field): KubeObject {
 function declaredPart(object: Field, manifest: Field, later?: Field): Field {
   if (object === undefined || object === null) return manifest;
   if (isMap(object) && (isMap(manifest) || isMap(later))) {
-    return mapOf(keysOf(manifest, later), (key) => declaredPart(childOf(object, key), childOf(manifest, key), childOf(later, key)));
+    return mapOf(keysOf(manifest, later), (key) =>
+      declaredPart(childOf(object, key), childOf(manifest, key), childOf(later, key)),
+    );
   }
   if (!Array.isArray(object)) {
     return isMap(object) ? mapOf(keysOf(object), (key) => declaredPart(object[key], undefined)) : object;
@@ -65,10 +67,14 @@ function declaredPart(object: Field, manifest: Field, later?: Field): Field {
 
 function withUnmanagedFields(manifest: Field, live: Field, planned: Field): Field {
   if (isMap(manifest)) {
-    return mapOf(keysOf(manifest), (key) => withUnmanagedFields(manifest[key], childOf(live, key), childOf(planned, key)));
+    return mapOf(keysOf(manifest), (key) =>
+      withUnmanagedFields(manifest[key], childOf(live, key), childOf(planned, key)),
+    );
   }
   if (Array.isArray(manifest)) {
-    return manifest.map((item, index) => withUnmanagedFields(item, childOf(live, index), childOf(planned, index)) ?? null);
+    return manifest.map(
+      (item, index) => withUnmanagedFields(item, childOf(live, index), childOf(planned, index)) ?? null,
+    );
   }
   return live !== undefined && live !== null && (equal(live, planned) || planned === undefined) ? live : manifest;
 }

@@ -49,7 +49,9 @@ export function historyNotices(deploy: Deploy, releases: readonly PlannedRelease
 }
 
 function takenName({ attributes, history }: Deploy, releases: readonly PlannedRelease[]): Notice[] {
-  const leaving = releases.find(({ resource, before }) => resource.action === "delete" && isSameRelease(before, attributes));
+  const leaving = releases.find(
+    ({ resource, before }) => resource.action === "delete" && isSameRelease(before, attributes),
+  );
   if (leaving) return [{ fails: true, type: "name-leaving", address: leaving.resource.address }];
   if (attributes.upgrade_install) return [{ type: "taken-over" }];
   const mayReuse = attributes.replace && ["failed", "uninstalled"].includes(history[0].status);

@@ -14,7 +14,12 @@ export type Remedy =
   | { readonly type: "change-redeploy-key" | "change-description"; readonly construct: string }
   | { readonly type: "forget-revision"; readonly namespace: string; readonly storedAs: string }
   | { readonly type: "delete-history"; readonly release: ReleaseName }
-  | { readonly type: "patch"; readonly object: KubeObject; readonly resource: string; readonly patch: PatchOperation[] };
+  | {
+      readonly type: "patch";
+      readonly object: KubeObject;
+      readonly resource: string;
+      readonly patch: PatchOperation[];
+    };
 
 type Edit = Extract<Drift, { type: "edited" }>;
 
@@ -32,7 +37,12 @@ export function remediesFor(drift: Exclude<Drift, Edit>, release: PlannedRelease
  * The steps that undo a hand edit. `printable` is the reverted object as it may be shown, since a patch must hold no
  * secret, and `resource` is the API's name for its kind.
  */
-export function remediesForEdit({ live, reverted }: Edit, release: PlannedRelease, printable: Field, resource: string): Remedy[] {
+export function remediesForEdit(
+  { live, reverted }: Edit,
+  release: PlannedRelease,
+  printable: Field,
+  resource: string,
+): Remedy[] {
   const helmRestores = isBuiltIn(live) || release.after?.force_update || release.resource.action === "replace";
   if (helmRestores && !reverted.removesAdditions) return [redeploy(release)];
 

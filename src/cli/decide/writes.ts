@@ -42,7 +42,11 @@ export function writeFor(deploy: Deploy, method: RenderMethod): Write {
 }
 
 /** What becomes of an object that leaves its release. With no template left, nothing tells which fields hold secrets. */
-export function removalOf(stored: KubeObject, isKept: boolean, hasSecrets: boolean): { change: Change; notices: Notice[] } {
+export function removalOf(
+  stored: KubeObject,
+  isKept: boolean,
+  hasSecrets: boolean,
+): { change: Change; notices: Notice[] } {
   if (isKept) return { change: { action: "keep", before: stored }, notices: [] };
   if (isCrd(stored)) return { change: { action: "remove", before: stored, cascades: true }, notices: [] };
   return hasSecrets
@@ -54,7 +58,8 @@ export function removalOf(stored: KubeObject, isKept: boolean, hasSecrets: boole
 export function holderNotices(object: KubeObject, name: ReleaseName, releases: readonly PlannedRelease[]): Notice[] {
   if (isHeldBy(object, name)) return [];
   const holder = holderOf(object);
-  const isChanging = holder && releases.some(({ resource, before }) => resource.action !== "none" && isSameRelease(before, holder));
+  const isChanging =
+    holder && releases.some(({ resource, before }) => resource.action !== "none" && isSameRelease(before, holder));
   return [isChanging ? { type: "held-for-now", object, holder } : { fails: true, type: "held", object, holder }];
 }
 
@@ -80,8 +85,14 @@ export function missingNotices(object: KubeObject, { status, message }: DryRun, 
   if (status !== 404 || (what === "namespace" && isNamespaceComing(namespaceOf(object), around))) return [];
   // An operator may install its own CRDs, but a release's namespaces are among its objects.
   const mayCreate = (other: Resource): boolean =>
-    other.action !== "none" && plan.precedes(other, release.resource) && (what === "kind" || other.type !== "helm_release");
-  return [plan.resources.some(mayCreate) ? { type: "perhaps-missing", object, what } : { fails: true, type: "missing", object, what }];
+    other.action !== "none" &&
+    plan.precedes(other, release.resource) &&
+    (what === "kind" || other.type !== "helm_release");
+  return [
+    plan.resources.some(mayCreate)
+      ? { type: "perhaps-missing", object, what }
+      : { fails: true, type: "missing", object, what },
+  ];
 }
 
 function isNamespaceComing(name: string, { plan, releases, release, written }: Surroundings): boolean {
@@ -92,7 +103,9 @@ function isNamespaceComing(name: string, { plan, releases, release, written }: S
   return (
     name.includes(PLACEHOLDERS[0]) ||
     releases.some(createsIt) ||
-    plan.resources.some(({ type, after }) => type.startsWith("kubernetes_namespace") && leavesOf(after?.metadata).includes(name)) ||
+    plan.resources.some(
+      ({ type, after }) => type.startsWith("kubernetes_namespace") && leavesOf(after?.metadata).includes(name),
+    ) ||
     written.some((object) => object.kind === "Namespace" && nameOf(object) === name)
   );
 }

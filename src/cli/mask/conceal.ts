@@ -89,7 +89,8 @@ export function show(text: string, secrets: Secrets): string {
 
 /** Works line by line, so that one secret in a configuration file does not hide the rest of it. */
 function concealLeaf(old: Field, next: Field, variants: Variants, hidden: boolean, secrets: Secrets): Pair {
-  const linesOf = (value: Field): string[] => (value === undefined ? [] : (typeof value === "object" ? stringifyJson(value) : String(value)).split("\n"));
+  const linesOf = (value: Field): string[] =>
+    value === undefined ? [] : (typeof value === "object" ? stringifyJson(value) : String(value)).split("\n");
   const varies = (name: keyof Variants): boolean => name in variants && !equal(variants[name], variants.planned);
   const missingFrom = (name: keyof Variants): ((line: string) => boolean) => {
     const lines = new Set(varies(name) ? linesOf(variants[name]) : []);
@@ -125,6 +126,8 @@ function descend(variants: Variants, step: (value: Field) => Field): Variants {
 function twinOf(list: Value[], index: number, other: Value[]): number {
   const name = childOf(list[index], "name");
   if (equal(list[index], other[index]) || (name !== undefined && childOf(other[index], "name") === name)) return index;
-  const found = other.findIndex((item) => (name === undefined ? equal(item, list[index]) : childOf(item, "name") === name));
+  const found = other.findIndex((item) =>
+    name === undefined ? equal(item, list[index]) : childOf(item, "name") === name,
+  );
   return found >= 0 || name !== undefined ? found : index;
 }

@@ -22,7 +22,8 @@ export class Secrets {
 
   /** Adds every string and number in these trees. */
   add(trees: readonly Field[]): void {
-    const texts = trees.flatMap(leavesOf)
+    const texts = trees
+      .flatMap(leavesOf)
       .filter((leaf) => leaf !== null)
       .map(String);
     for (const text of texts.filter((one) => !/^(true|false|\s*)$/.test(one) && !PLACEHOLDERS.includes(one))) {

@@ -58,7 +58,9 @@ export function mapSecrets(
     values,
     set: entries("set"),
     set_list: attributes.set_list.map((entry, index) =>
-      isMarked("set_list", index, "value") ? { ...entry, value: entry.value.map((one) => one && replaceText(one)) } : entry,
+      isMarked("set_list", index, "value")
+        ? { ...entry, value: entry.value.map((one) => one && replaceText(one)) }
+        : entry,
     ),
     set_sensitive: entries("set_sensitive"),
     set_wo: entries("set_wo"),

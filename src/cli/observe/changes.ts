@@ -25,8 +25,18 @@ export async function uninstallChanges(context: Context, current: Revision | und
 }
 
 /** What installing or upgrading a release does. `deleted` is what the release that it replaces has deleted. */
-export async function installChanges(context: Context, deploy: Deploy, rendered: RenderedRelease, deleted: ObjectSet): Promise<Change[]> {
-  const { target, secrets, earlier, findings: { effects, notices } } = context;
+export async function installChanges(
+  context: Context,
+  deploy: Deploy,
+  rendered: RenderedRelease,
+  deleted: ObjectSet,
+): Promise<Change[]> {
+  const {
+    target,
+    secrets,
+    earlier,
+    findings: { effects, notices },
+  } = context;
   const { attributes } = deploy;
   const current = upgradedRevision(deploy);
   const stored = await objectsOf(context, current);
@@ -48,7 +58,9 @@ export async function installChanges(context: Context, deploy: Deploy, rendered:
     if (!live) {
       await checkCreate(prediction, next, deleted.size > 0);
       effects.set(identity, next);
-      return [{ action: deleted.has(identity) ? "replace" : "add", before: deleted.get(identity), after: next, variants }];
+      return [
+        { action: deleted.has(identity) ? "replace" : "add", before: deleted.get(identity), after: next, variants },
+      ];
     }
     if (!stored.has(identity) && !mayAdopt(deploy)) notices.push(...holderNotices(live, attributes, context.releases));
     const write = writeFor(deploy, rendered.method);

@@ -29,14 +29,20 @@ export function crdsIn(effects: Effects): KubeObject[] {
 }
 
 /** The objects in a revision's manifest. */
-export async function objectsOf({ target, earlier, secrets }: Context, revision: Revision | undefined): Promise<ObjectSet> {
+export async function objectsOf(
+  { target, earlier, secrets }: Context,
+  revision: Revision | undefined,
+): Promise<ObjectSet> {
   const objects = await storedObjects(target.api, revision, crdsIn(earlier));
   secrets.addDataOf([...objects.values()]);
   return objects;
 }
 
 /** An object as this release will find it. */
-export async function liveOf({ target, earlier, findings }: Context, object: KubeObject): Promise<KubeObject | undefined> {
+export async function liveOf(
+  { target, earlier, findings }: Context,
+  object: KubeObject,
+): Promise<KubeObject | undefined> {
   const identity = identityOf(object);
   const known = [findings.effects, earlier].find((one) => one.has(identity));
   return known ? known.get(identity) : target.api.get(object);

@@ -15,7 +15,12 @@ type Render = () => Promise<RenderedRelease>;
 
 /** Adds to the findings what was done to a release and its objects outside Terraform. */
 export async function observeDrift(context: Context, deploy: Deploy, render: Render | undefined): Promise<void> {
-  const { release: { resource, before }, target, secrets, findings } = context;
+  const {
+    release: { resource, before },
+    target,
+    secrets,
+    findings,
+  } = context;
   const add = async (found: readonly Drift[]): Promise<void> =>
     void findings.drift.push(...(await Promise.all(found.map((drift) => toFinding(context, deploy, drift, render)))));
 
@@ -30,10 +35,17 @@ export async function observeDrift(context: Context, deploy: Deploy, render: Ren
   await add(findDrift(state).filter(({ type }) => type !== "manual-revision" || !resource.isImport));
 }
 
-async function toFinding(context: Context, { attributes }: Deploy, drift: Drift, render?: Render): Promise<DriftFinding> {
+async function toFinding(
+  context: Context,
+  { attributes }: Deploy,
+  drift: Drift,
+  render?: Render,
+): Promise<DriftFinding> {
   const { release, target, secrets } = context;
   if (drift.type !== "edited") {
-    const variants = differencesIn(drift).map(({ before, after }) => secretVariants(context, (after ?? before)!, render));
+    const variants = differencesIn(drift).map(({ before, after }) =>
+      secretVariants(context, (after ?? before)!, render),
+    );
     return { drift, variants: await Promise.all(variants), remedies: remediesFor(drift, release, attributes) };
   }
   const variants = await secretVariants(context, drift.stored, render);
@@ -43,7 +55,11 @@ async function toFinding(context: Context, { attributes }: Deploy, drift: Drift,
 }
 
 /** What tells which of an object's fields come from secrets. */
-async function secretVariants({ release, target, earlier }: Context, object: KubeObject, render?: Render): Promise<Variants> {
+async function secretVariants(
+  { release, target, earlier }: Context,
+  object: KubeObject,
+  render?: Render,
+): Promise<Variants> {
   if (!hadSecrets(release)) return {};
   const rendered = await render?.().catch(() => undefined);
   const objects = await withNamespaces(target.api, rendered?.objects ?? [], release.before!.namespace, crdsIn(earlier));

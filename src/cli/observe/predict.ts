@@ -42,7 +42,11 @@ export async function checkCreate(prediction: Prediction, next: KubeObject, repl
 
 function canDryRun({ context, objects, isUnknown }: Prediction, object: KubeObject, live?: KubeObject): boolean {
   // Today's schema would prune or refuse the fields that come with tomorrow's.
-  const crds = [...crdsIn(context.earlier), ...crdsIn(context.findings.effects), ...(live ? [] : objects.filter(isCrd))];
+  const crds = [
+    ...crdsIn(context.earlier),
+    ...crdsIn(context.findings.effects),
+    ...(live ? [] : objects.filter(isCrd)),
+  ];
   return !isUnknown && !definitionOf(object, crds.map(kindDefinedBy));
 }
 

@@ -26,7 +26,11 @@ export async function observeRelease(context: Context): Promise<void> {
 
 async function observe(context: Context): Promise<void> {
   const { release, target, findings, secrets } = context;
-  const { resource: { action }, before, after } = release;
+  const {
+    resource: { action },
+    before,
+    after,
+  } = release;
   if (action === "forget") return void findings.notices.push({ type: "forgotten" });
   const read = (name: ReleaseName): Promise<History> => readHistory(target.api, target.storage, name);
   const oldHistory = before ? await read(before) : [];
@@ -36,7 +40,8 @@ async function observe(context: Context): Promise<void> {
   if (action === "delete" || action === "replace") findings.changes.push(...(await uninstallChanges(context, old)));
   if (!after) return;
 
-  const inputs = action === "none" ? [after] : await inputsOf(release, new Evaluator(context.terraform, context.plan.json));
+  const inputs =
+    action === "none" ? [after] : await inputsOf(release, new Evaluator(context.terraform, context.plan.json));
   const attributes = typeof inputs === "string" ? after : inputs[0];
   const history = isSameRelease(before, attributes) ? (action === "replace" ? [] : oldHistory) : await read(attributes);
   const deploy: Deploy = { release, attributes, history };
@@ -60,10 +65,16 @@ async function observe(context: Context): Promise<void> {
 function renderOnce(context: Context, deploy: Deploy, inputs: Inputs): () => Promise<RenderedRelease> {
   const [current, method] = [upgradedRevision(deploy), renderMethodFor(deploy)];
   let rendering: Promise<RenderedRelease> | undefined;
-  return () => (rendering ??= renderRelease({ ...context, inputs, current, method, comingCrds: crdsIn(context.earlier) }));
+  return () =>
+    (rendering ??= renderRelease({ ...context, inputs, current, method, comingCrds: crdsIn(context.earlier) }));
 }
 
-async function addChanges(context: Context, deploy: Deploy, rendered: RenderedRelease, replaced?: Revision): Promise<void> {
+async function addChanges(
+  context: Context,
+  deploy: Deploy,
+  rendered: RenderedRelease,
+  replaced?: Revision,
+): Promise<void> {
   const { changes, notices, effects } = context.findings;
   if (rendered.guard?.refusal) notices.push({ fails: true, type: "error", message: rendered.guard.refusal });
   const deleted = new Map([...(await objectsOf(context, replaced))].filter(([identity]) => effects.has(identity)));

@@ -53,16 +53,24 @@ export async function locateChart(
   let reference = joined;
   if (isOci) {
     const logins = [...settings.registries, { url: joined, ...login }].filter(({ password }) => password);
-    if (logins.length > 0) env.HELM_REGISTRY_CONFIG = workspace.file("registry.json", JSON.stringify(registryConfig(logins)));
+    if (logins.length > 0) {
+      env.HELM_REGISTRY_CONFIG = workspace.file("registry.json", JSON.stringify(registryConfig(logins)));
+    }
   } else if (isUrl) {
     // A private list of repositories keeps the password off the command line, and the user's own list as it is.
     env.HELM_REPOSITORY_CONFIG = workspace.path("repositories.yaml");
     env.HELM_REPOSITORY_CACHE = workspace.folder("repository");
-    await helm.run(repoAdd("stack", repository, { ...login, ...tls, passCredentials: attributes.pass_credentials }), env);
+    await helm.run(
+      repoAdd("stack", repository, { ...login, ...tls, passCredentials: attributes.pass_credentials }),
+      env,
+    );
     reference = `stack/${chart}`;
   }
   const destination = workspace.folder("chart");
-  await helm.run(pull(reference, { destination, version: attributes.version.trim(), devel: attributes.devel, ...tls }), env);
+  await helm.run(
+    pull(reference, { destination, version: attributes.version.trim(), devel: attributes.devel, ...tls }),
+    env,
+  );
   return join(destination, readdirSync(destination)[0]);
 }
 

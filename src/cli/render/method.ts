@@ -50,7 +50,13 @@ export async function renderChart(job: Job, attributes: ReleaseAttributes, metho
 }
 
 function optionsOf(job: Job, attributes: ReleaseAttributes): RenderOptions {
-  const { renderer: { workspace }, chart, isUpgrade, reused, skipSchemaValidation } = job;
+  const {
+    renderer: { workspace },
+    chart,
+    isUpgrade,
+    reused,
+    skipSchemaValidation,
+  } = job;
   const valueFlags = [
     ...(reused ? [`--values=${workspace.file("reused.json", stringifyJson(reused))}`] : []),
     ...valueArgs(attributes, workspace),
@@ -78,7 +84,8 @@ async function byTemplate(job: Job, attributes: ReleaseAttributes, method: Rende
   });
   const documents = (await job.renderer.helm.run(command, helmEnv)).split(/^(?=---\n# Source: )/m);
   const isFromFolder = (text: string): boolean => /^---\n# Source: [^/]+\/(charts\/[^/]+\/)*crds\//.test(text);
-  const holdsHook = (text: string): boolean => text.includes("helm.sh/hook") && parseManifest(text).slice(0, 1).some(isHook);
+  const holdsHook = (text: string): boolean =>
+    text.includes("helm.sh/hook") && parseManifest(text).slice(0, 1).some(isHook);
   const templated = documents.filter((text) => !isFromFolder(text));
   return {
     objects: await postRender(job.renderer, attributes, templated.filter((text) => !holdsHook(text)).join("")),
@@ -89,8 +96,14 @@ async function byTemplate(job: Job, attributes: ReleaseAttributes, method: Rende
 }
 
 /** Run here and not by Helm, whose version 4 takes no program and would also pass it the hooks. */
-async function postRender({ workspace, folder }: Renderer, { postrender }: ReleaseAttributes, manifest: string): Promise<KubeObject[]> {
+async function postRender(
+  { workspace, folder }: Renderer,
+  { postrender }: ReleaseAttributes,
+  manifest: string,
+): Promise<KubeObject[]> {
   if (!postrender?.binary_path) return parseManifest(manifest);
   const options = { neededFor: "as a post-renderer", cwd: folder, input: manifest };
-  return parseManifest(outputOf(await workspace.run(programIn(folder, postrender.binary_path), postrender.args, options)));
+  return parseManifest(
+    outputOf(await workspace.run(programIn(folder, postrender.binary_path), postrender.args, options)),
+  );
 }

@@ -8,7 +8,11 @@ const STRUCTURED: RegExp = /^\{|^(?:[^\\,]|\\.)*,/s;
 /** Helm's arguments for the values that the provider would pass. Text travels in files, out of the process list. */
 export function valueArgs(attributes: ReleaseAttributes, workspace: Workspace): string[] {
   const file = (content: string): string => `--values=${workspace.file("values.yaml", content)}`;
-  const lists = attributes.set_list.map(({ name, value }) => ({ name, value: `{${value.filter((item) => item !== undefined).join(",")}}`, type: "" }));
+  const lists = attributes.set_list.map(({ name, value }) => ({
+    name,
+    value: `{${value.filter((item) => item !== undefined).join(",")}}`,
+    type: "",
+  }));
   const entries = [...attributes.set, ...lists, ...attributes.set_sensitive, ...attributes.set_wo];
   // Helm applies its flags kind by kind, not in order, so of two entries with one name only the last is passed.
   const byName = new Map(entries.map((entry) => [entry.name, entry]));

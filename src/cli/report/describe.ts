@@ -40,7 +40,12 @@ export function describe(
   secrets: Secrets,
 ): ObjectDiff {
   const object = (after ?? before)!;
-  const [old, next] = conceal(before && withoutBookkeeping(before), after && withoutBookkeeping(after), variants, secrets);
+  const [old, next] = conceal(
+    before && withoutBookkeeping(before),
+    after && withoutBookkeeping(after),
+    variants,
+    secrets,
+  );
   if (!isCrd(object)) return { ...nameFor(object, secrets), diff: unified(toYaml(old), toYaml(next)) };
   return { ...nameFor(object, secrets), crd: crdChanges(before && toObject(old), after && toObject(next)) };
 }

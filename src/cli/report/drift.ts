@@ -30,7 +30,10 @@ function headingOf(drift: DriftFinding["drift"]): Pick<Drift, "type" | "descript
       return { type: drift.type, description: "was uninstalled outside Terraform" };
     case "pending": {
       const { status, number } = drift.revision;
-      return { type: drift.type, description: `is stuck in ${status} at revision ${number}, and no deploy can change it` };
+      return {
+        type: drift.type,
+        description: `is stuck in ${status} at revision ${number}, and no deploy can change it`,
+      };
     }
     case "manual-revision": {
       const what = drift.rolledBackTo ? `rolled back to revision ${drift.rolledBackTo}` : "upgraded";

@@ -12,7 +12,11 @@ import { PLACEHOLDERS } from "../terraform/placeholders";
 import { Action } from "../terraform/plan";
 import { PlannedRelease } from "../terraform/releases";
 
-const RELEASE_ACTIONS: Partial<Record<Action, Entry["action"]>> = { create: "install", update: "upgrade", delete: "uninstall" };
+const RELEASE_ACTIONS: Partial<Record<Action, Entry["action"]>> = {
+  create: "install",
+  update: "upgrade",
+  delete: "uninstall",
+};
 
 /** Puts what was found into words, and masks it. */
 export function toReport({ name, plan, previews }: StackPreview): Report {

@@ -50,7 +50,9 @@ export class Evaluator {
 
   private async ask(expression: string, inStack: boolean): Promise<Value[][] | undefined> {
     const { workspace } = this.terraform;
-    const args = inStack ? [`-var-file=${workspace.file("plan.tfvars.json", stringifyJson(variablesOf(this.plan)))}`] : [];
+    const args = inStack
+      ? [`-var-file=${workspace.file("plan.tfvars.json", stringifyJson(variablesOf(this.plan)))}`]
+      : [];
     const { stdout } = await this.terraform.run(["console", ...args], {
       input: `nonsensitive(sensitive(base64encode(jsonencode(${expression}))))\n`,
       ...(inStack

@@ -22,7 +22,9 @@ export interface Module {
 }
 
 const MODULE: Shape<Module> = struct({
-  resources: listOf(struct({ address: text, provider_config_key: text, depends_on: listOf(text), expressions: anyTree })),
+  resources: listOf(
+    struct({ address: text, provider_config_key: text, depends_on: listOf(text), expressions: anyTree }),
+  ),
   module_calls: named(struct({ module: z.lazy(() => MODULE), depends_on: listOf(text) })),
   variables: named(struct({ sensitive: flag })),
 });

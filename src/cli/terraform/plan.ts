@@ -122,5 +122,8 @@ function actionOf(actions: string[]): Action {
 function referencesIn(expressions: Field): string[] {
   if (Array.isArray(expressions)) return expressions.flatMap(referencesIn);
   const nested = keysOf(expressions).filter((key) => key !== "constant_value" && key !== "references");
-  return [...asList(childOf(expressions, "references")).map(String), ...nested.flatMap((key) => referencesIn(childOf(expressions, key)))];
+  return [
+    ...asList(childOf(expressions, "references")).map(String),
+    ...nested.flatMap((key) => referencesIn(childOf(expressions, key))),
+  ];
 }

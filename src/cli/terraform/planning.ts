@@ -41,7 +41,9 @@ function plannedSecrets({ json, resources }: Plan): Field[] {
   return [
     ...sensitiveNames(json.configuration.root_module.variables).map((name) => json.variables.get(name)?.value),
     ...manifests.flatMap((one) =>
-      (["before", "after"] as const).flatMap((side) => marked(one[side]?.manifest, childOf(one.sensitive[side], "manifest"))),
+      (["before", "after"] as const).flatMap((side) =>
+        marked(one[side]?.manifest, childOf(one.sensitive[side], "manifest")),
+      ),
     ),
   ];
 }

@@ -21,7 +21,9 @@ export function variablesOf({ variables }: PlanJson): ValueMap {
 export function scopeOf(plan: PlanJson, traversals: readonly Path[], placeholder: string): ValueMap {
   let scope: Field = { var: variablesOf(plan), path: { module: ".", root: "." } };
   const instances = [
-    ...plan.prior_state.values.root_module.resources.filter(({ mode }) => mode === "data").map((one) => ({ ...one, unknown: undefined })),
+    ...plan.prior_state.values.root_module.resources
+      .filter(({ mode }) => mode === "data")
+      .map((one) => ({ ...one, unknown: undefined })),
     ...plan.resource_changes
       .filter(({ module_address, change }) => !module_address && change.after)
       .map((one) => ({ ...one, values: one.change.after, unknown: one.change.after_unknown })),
@@ -34,12 +36,16 @@ export function scopeOf(plan: PlanJson, traversals: readonly Path[], placeholder
     let value = fill(values, unknown, placeholder);
     // An unknown has no shape, so it is given the one that the template expects.
     for (const path of used.map((traversal) => traversal.slice(prefix.length))) {
-      if (path.some((_, depth) => valueAt(unknown, path.slice(0, depth)) === true)) value = withValueAt(value, path, placeholder);
+      if (path.some((_, depth) => valueAt(unknown, path.slice(0, depth)) === true)) {
+        value = withValueAt(value, path, placeholder);
+      }
     }
     scope = withValueAt(scope, prefix, value);
   }
   // A plan does not hold the outputs of modules.
-  for (const traversal of traversals.filter(([root]) => root === "module")) scope = withValueAt(scope, traversal, placeholder);
+  for (const traversal of traversals.filter(([root]) => root === "module")) {
+    scope = withValueAt(scope, traversal, placeholder);
+  }
   return asMap(scope);
 }
 

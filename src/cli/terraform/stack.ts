@@ -4,14 +4,33 @@ import { CONFIG, Config } from "./formats";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
 import { count, named, optional, struct, text } from "../../core/shapes";
-import { ChartDescription, DESCRIPTION_FILE, DESCRIPTION_VERSION, LIBRARY_FOLDER, Role, StackDescription } from "../../helm/stack-description";
+import {
+  ChartDescription,
+  DESCRIPTION_FILE,
+  DESCRIPTION_VERSION,
+  LIBRARY_FOLDER,
+  Role,
+  StackDescription,
+} from "../../helm/stack-description";
 
 const PROJECT = struct({ output: text });
 const APP = struct({ stacks: named(struct({ workingDirectory: text })) });
 // A later version may add roles and sources, which commands then treat like any that they do not single out.
-const CHART = struct({ source: text.transform((source) => source as ChartDescription["source"]), name: optional(text), version: optional(text) });
-const RESOURCE = struct({ path: text, role: text.transform((role) => role as Role), chart: optional(CHART), provider: text });
-const DESCRIPTION = struct({ version: count, resources: named(RESOURCE).transform((resources) => Object.fromEntries(resources)) });
+const CHART = struct({
+  source: text.transform((source) => source as ChartDescription["source"]),
+  name: optional(text),
+  version: optional(text),
+});
+const RESOURCE = struct({
+  path: text,
+  role: text.transform((role) => role as Role),
+  chart: optional(CHART),
+  provider: text,
+});
+const DESCRIPTION = struct({
+  version: count,
+  resources: named(RESOURCE).transform((resources) => Object.fromEntries(resources)),
+});
 
 export interface Stack {
   readonly name: string;

@@ -28,7 +28,11 @@ export interface LiveObject {
 }
 
 /** Reads each object of a release, and asks the server about those that seem to differ from the manifest. */
-export async function readLiveState(api: KubeApi, history: History, comingCrds: readonly KubeObject[] = []): Promise<LiveState> {
+export async function readLiveState(
+  api: KubeApi,
+  history: History,
+  comingCrds: readonly KubeObject[] = [],
+): Promise<LiveState> {
   const current = currentRevision(history);
   if (!current) return { history, objects: [] };
   const objectsOf = (revision: Revision): Promise<ObjectSet> => storedObjects(api, revision, comingCrds);

@@ -30,4 +30,3 @@ function amountOf(quantity: Field): number {
   const factor = unit.endsWith("i") ? 1024 ** " KMGTPE".indexOf(unit[0]) : 1000 ** ("num kMGTPE".indexOf(unit) - 3);
   return Number(digits) * factor;
 }
-

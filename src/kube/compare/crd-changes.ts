@@ -33,7 +33,10 @@ export function crdChanges(before: KubeObject | undefined, after: KubeObject | u
     }
   }
   if (before && after) {
-    const rest = (crd: KubeObject): Field => ({ metadata: withoutBookkeeping(crd).metadata, spec: omit(crd.spec, "versions") });
+    const rest = (crd: KubeObject): Field => ({
+      metadata: withoutBookkeeping(crd).metadata,
+      spec: omit(crd.spec, "versions"),
+    });
     for (const { op, path, value } of jsonPatch(rest(before), rest(after))) {
       const detail = op === "remove" ? "removed" : path.includes("conversion") ? undefined : `now ${short(value)}`;
       reporter()("setting changed", path[1] === "scope", path.join("."), detail);
@@ -50,4 +53,3 @@ function compareVersions(old: ValueMap, next: ValueMap, found: Found): void {
   }
   compareSchemas(asMap(asMap(old.schema).openAPIV3Schema), asMap(asMap(next.schema).openAPIV3Schema), found);
 }
-

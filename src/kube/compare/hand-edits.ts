@@ -58,4 +58,3 @@ export function revertHandEdits(declared: KubeObject, live: KubeObject): Reverte
   const body = toObject(visit(omit(declared, "status"), omit(live, "status"), ManagedFields.of(live), []));
   return { object: live.status === undefined ? body : { ...body, status: live.status }, removesAdditions };
 }
-

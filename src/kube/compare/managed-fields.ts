@@ -58,7 +58,9 @@ export class ManagedFields {
     return this.descend((step) => {
       if (!/^[kv]:/.test(step)) return false;
       const key: Field = JSON.parse(step.slice(2));
-      return step[0] === "v" ? equal(key, item) : keysOf(key).every((name) => equal(childOf(key, name), childOf(item, name)));
+      return step[0] === "v"
+        ? equal(key, item)
+        : keysOf(key).every((name) => equal(childOf(key, name), childOf(item, name)));
     });
   }
 

@@ -24,7 +24,9 @@ export function afterHelmPatch(old: KubeObject, next: KubeObject, live: KubeObje
 export function keepStoredForm(merged: Field, old: Field, live: Field, path: Path = []): Field {
   if (old !== undefined && equal(merged, old) && covers(merged, live, path)) return live;
   if (isMap(merged)) {
-    return mapOf(keysOf(merged), (key) => keepStoredForm(merged[key], childOf(old, key), childOf(live, key), [...path, key]));
+    return mapOf(keysOf(merged), (key) =>
+      keepStoredForm(merged[key], childOf(old, key), childOf(live, key), [...path, key]),
+    );
   }
   if (!Array.isArray(merged)) return merged;
   return merged.map((item, index) => {
@@ -40,7 +42,9 @@ function mergePatch(old: Field, next: Field, live: Field, threeWay: boolean): Fi
   if (next === undefined) return old === undefined ? live : undefined;
   if (!threeWay && equal(old, next)) return live;
   if (!isMap(next)) return next ?? undefined;
-  return mapOf(keysOf(live, next), (key) => mergePatch(childOf(old, key), childOf(next, key), childOf(live, key), threeWay));
+  return mapOf(keysOf(live, next), (key) =>
+    mergePatch(childOf(old, key), childOf(next, key), childOf(live, key), threeWay),
+  );
 }
 
 function strategicMerge(old: Field, next: Field, live: Field, fields: ManagedFields, oneOf: boolean): Field {

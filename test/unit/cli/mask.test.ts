@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { alter, secretsIn } from "../../../src/cli/mask/sensitive";
-import { valueArgs } from "../../../src/cli/render/values";
 import { conceal } from "../../../src/cli/mask/conceal";
 import { Secrets } from "../../../src/cli/mask/secrets";
+import { alter, secretsIn } from "../../../src/cli/mask/sensitive";
+import { valueArgs } from "../../../src/cli/render/values";
 import { RELEASE_ATTRIBUTES } from "../../../src/cli/terraform/attributes";
 import { Workspace } from "../../../src/cli/workspace";
 
@@ -114,7 +114,9 @@ describe("a release's secrets", () => {
     };
     const marks: any = { values: [false, true, true], set: [{}, { value: true }] };
     const block = { values: ["a: open", 'image: nginx\npassword: "${var.p}"\n', '${sensitive("token: nginx2")}'] };
-    expect(secretsIn(RELEASE_ATTRIBUTES.parse(attributes), { marks, writtenValues: block.values, hasJsonArguments: false })).toEqual(["hunter2", "nginx2", "marked", "always"]);
+    expect(
+      secretsIn(RELEASE_ATTRIBUTES.parse(attributes), { marks, writtenValues: block.values, hasJsonArguments: false }),
+    ).toEqual(["hunter2", "nginx2", "marked", "always"]);
   });
 
   test("an altered secret always differs", () => {
@@ -127,7 +129,10 @@ describe("a release's secrets", () => {
 
   test("they reach Helm in files, not in its arguments", () => {
     const workspace = new Workspace();
-    const args = valueArgs(RELEASE_ATTRIBUTES.parse({ values: ["a: hunter2"], set_sensitive: [{ name: "b", value: "hunter2" }] }), workspace);
+    const args = valueArgs(
+      RELEASE_ATTRIBUTES.parse({ values: ["a: hunter2"], set_sensitive: [{ name: "b", value: "hunter2" }] }),
+      workspace,
+    );
     workspace.closeNow();
     expect(args).toEqual([expect.stringMatching(/^--values=/), expect.stringMatching(/^--set-file=b=/)]);
     expect(args.join()).not.toContain("hunter2");

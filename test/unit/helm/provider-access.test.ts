@@ -37,7 +37,10 @@ test("a file's relative paths start at that file, and settings win over its entr
 });
 
 test("printed commands do not name a kubeconfig whose server is overridden", () => {
-  expect(providerAccess({ config_path: "kube/eu", host: "https://other.invalid" }, {}, folder)).toHaveProperty("context", undefined);
+  expect(providerAccess({ config_path: "kube/eu", host: "https://other.invalid" }, {}, folder)).toHaveProperty(
+    "context",
+    undefined,
+  );
 });
 
 test("a context or a file that is missing is an error", () => {

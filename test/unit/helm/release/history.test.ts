@@ -1,0 +1,53 @@
+import { gzipSync } from "node:zlib";
+import { findDrift, findPending } from "../../../../src/helm/release/drift";
+import { currentRevision, readHistory } from "../../../../src/helm/release/history";
+
+const base64 = (content: string | Buffer) => Buffer.from(content).toString("base64");
+const historyOf = (...statuses: string[]): any[] =>
+  statuses.map((status, index) => ({ status, number: statuses.length - index, record: () => ({ name: "web" }) }));
+
+test.each([
+  ["secret", true],
+  ["secret", false],
+  ["configmap", true],
+  ["configmap", false],
+] as const)("a record in a %s is read, gzipped: %s", async (storage, gzipped) => {
+  const json = JSON.stringify({ name: "web", config: { a: "é" }, chart: { metadata: { name: "chart" } } });
+  const encoded = base64(gzipped ? gzipSync(json) : json);
+  const stored = (version: string) => ({
+    metadata: { labels: { version, status: "deployed" } },
+    data: { release: storage === "secret" ? base64(encoded) : encoded },
+  });
+  const api: any = { list: async () => [stored("9"), stored("10")] };
+  const history = await readHistory(api, storage, { namespace: "apps", name: "web" });
+  expect(history.map(({ number }) => number)).toEqual([10, 9]);
+  expect(history[0].record()).toMatchObject({ name: "web", chartName: "chart", values: { a: "é" } });
+});
+
+test.each([
+  [["failed", "deployed"], 1, []],
+  [["pending-upgrade", "failed"], 1, ["pending"]],
+  [["pending-install"], undefined, ["pending"]],
+  [["uninstalled", "superseded"], undefined, ["uninstalled"]],
+])("%j is upgraded from %s, and has the drift %j", (statuses, number, types) => {
+  const history = historyOf(...statuses);
+  expect(currentRevision(history)?.number).toBe(number);
+  expect([...findPending(history), ...findDrift({ history, objects: [] })].map(({ type }) => type)).toEqual(types);
+});
+
+const job = (spec: object = {}) => ({ apiVersion: "batch/v1", kind: "Job", metadata: { name: "a" }, spec });
+const takenOver = {
+  metadata: { annotations: { "meta.helm.sh/release-name": "other", "cdktf-safe-helm/owner": "prod" } },
+};
+
+test.each<[string, any, object, string[]]>([
+  ["is absent", {}, {}, ["deleted"]],
+  ["deletes itself", { stored: job({ ttlSecondsAfterFinished: 0 }) }, {}, []],
+  ["a failed upgrade dropped", {}, { attempted: new Map() }, []],
+  ["has edits", { live: job(), reverted: {} }, {}, ["edited"]],
+  ["a failed upgrade wrote", { live: job(), reverted: {}, isAsAttempted: true }, {}, []],
+  ["another release took over", { live: takenOver, reverted: {} }, {}, []],
+])("an object that %s", (_, object, rest, types) => {
+  const drift = findDrift({ history: historyOf("deployed"), objects: [{ stored: job(), ...object }], ...rest });
+  expect(drift.map(({ type }) => type)).toEqual(types);
+});
