@@ -11,8 +11,16 @@ export interface ControlPlane {
   stop(): Promise<void>;
 }
 
-/** Starts etcd and kube-apiserver on loopback. There are no nodes and no controllers. */
-export async function startControlPlane(): Promise<ControlPlane> {
+export interface ControlPlaneOptions {
+  /**
+   * Also runs kube-controller-manager, so that workloads get their Pods, quotas count and garbage is collected. No Pod
+   * is scheduled or run: a test writes the status that a kubelet would.
+   */
+  readonly controllers?: boolean;
+}
+
+/** Starts etcd and kube-apiserver on loopback. There are no nodes, and by default no controllers. */
+export async function startControlPlane({ controllers }: ControlPlaneOptions = {}): Promise<ControlPlane> {
   const { bin } = pinnedTools();
   const folder = mkdtempSync(join(tmpdir(), "safe-helm-cluster-"));
   const file = (name: string, content: string) => (writeFileSync(join(folder, name), content), join(folder, name));
@@ -62,6 +70,23 @@ export async function startControlPlane(): Promise<ControlPlane> {
     const cluster = Cluster.create(folder, `https://127.0.0.1:${apiPort}`, token);
     await servers[1].until(async () => (await cluster.request("GET", "/readyz")).status === 200);
     await servers[1].until(async () => (await cluster.request("GET", "/api/v1/namespaces/default")).status === 200);
+    if (controllers) {
+      const args = [
+        `--kubeconfig=${cluster.kubeconfig}`,
+        `--service-account-private-key-file=${key}`,
+        `--root-ca-file=${join(folder, "apiserver.crt")}`,
+        `--flex-volume-plugin-dir=${join(folder, "volume-plugins")}`,
+        "--secure-port=0",
+        "--leader-elect=false",
+        "--kube-api-qps=200",
+        "--kube-api-burst=400",
+        // It would mark the Pods of a node that a test made up as not ready.
+        "--controllers=*,-node-lifecycle-controller",
+      ];
+      servers.push(startServer(join(bin, "kube-controller-manager"), args, join(folder, "controller-manager.log")));
+      const account = "/api/v1/namespaces/default/serviceaccounts/default";
+      await servers[2].until(async () => (await cluster.request("GET", account)).status === 200);
+    }
     return { cluster, stop };
   } catch (error) {
     await stop();
