@@ -9,6 +9,7 @@ dependencies:
   - kubernetes-server=1.34.3
   - kustomize=5.8.1
   - terraform=1.15.5
+  - terraform-provider-external=2.4.0
   - terraform-provider-helm=3.1.1
   - terraform-provider-kubernetes=2.38.0
   - terraform-provider-null=3.2.4
