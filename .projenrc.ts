@@ -43,10 +43,12 @@ const project = new cdktf.ConstructLibraryCdktf({
   bundledDeps: [
     "diff@^8",
     "fastest-levenshtein@^1",
+    "https-proxy-agent@^7",
     "js-yaml@^4",
     "p-limit@^3",
     "re2js@^2",
     "semver@^7",
+    "socks-proxy-agent@^8",
     "tar@^7",
     "zod@^3",
   ],
