@@ -5,7 +5,9 @@ import { fail } from "../../core/errors";
 export type Ignore = (path: string, isFolder: boolean) => boolean;
 
 const ALWAYS: string = "templates/.?*";
-const PIECE: RegExp = /\*|\?|\[(\^?)((?:(?:\\.|[^\\\]-])(?:-(?:\\.|[^\\\]-]))?)+)\]|\\.|[^\\[]/suy;
+const PIECE: RegExp = /\*|\?|\[(\^|(?!\^))((?:(?:\\.|[^\\\]-])(?:-(?:\\.|[^\\\]-]))?)+)\]|\\.|[^\\[]/suy;
+/** A star, and what follows it up to the next. */
+const CHUNK: RegExp = /\*?(?:\\.|\[(?:\\.|[^\]])*\]?|[^*])+/gsu;
 const RANGE: RegExp = /(\\.|[^\\])(?:-(\\.|[^\\]))?/gsu;
 
 /**
@@ -22,9 +24,10 @@ export function parseIgnore(text: string, label: string): Ignore {
 
 function parseRule(line: string, place: string): Ignore {
   if (line.includes("**")) fail(`${place} uses **, which Helm refuses`, "use * for each level, or a bare name");
-  // Helm notices a malformed pattern only up to its first inner star; past that, the rule never matches.
-  const start = /^\*?(?:\\.|\[(?:\\.|[^\]])*\]?|[^*])*/su.exec(line)![0];
-  if (!compile(start)) {
+  // Helm tries each pattern on "abc", and notices a fault only if it gets that far. Any other faulty rule never matches.
+  const chunks: string[] = line.match(CHUNK) ?? [];
+  const faulty = chunks.findIndex((chunk) => !compile(chunk));
+  if (faulty === 0 || (faulty > 0 && compile(`${chunks.slice(0, faulty).join("")}*`)!.test("abc"))) {
     fail(`${place} is not a valid pattern`, "close each [, and put a backslash before a literal one");
   }
 
@@ -40,18 +43,20 @@ function parseRule(line: string, place: string): Ignore {
 }
 
 function compile(pattern: string): RegExp | undefined {
-  let source = "";
+  const chunks = [""];
   PIECE.lastIndex = 0;
   while (PIECE.lastIndex < pattern.length) {
     const match = PIECE.exec(pattern);
     if (!match) return undefined;
     const [piece, negation, ranges] = match;
-    if (piece === "*") source += "[^/]*";
-    else if (piece === "?") source += "[^/]";
-    else if (ranges) source += `[${negation}${characterClass(ranges)}]`;
-    else source += patternEscape(codePoint(piece));
+    if (piece === "*") chunks.push("[^/]*?");
+    else if (piece === "?") chunks[chunks.length - 1] += "[^/]";
+    else if (ranges) chunks[chunks.length - 1] += `[${negation}${characterClass(ranges)}]`;
+    else chunks[chunks.length - 1] += patternEscape(codePoint(piece));
   }
-  return new RegExp(`^${source}$`, "u");
+  // As in Go, what lies between two stars takes its first match for good, so many stars cost no more than one each.
+  const last = chunks.pop();
+  return new RegExp(`^${chunks.map((chunk, index) => `(?=(${chunk}))\\${index + 1}`).join("")}(?:${last})$`, "u");
 }
 
 function characterClass(ranges: string): string {
