@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { errorCode, fail } from "./errors";
+import { readFileSync, statSync } from "node:fs";
+import { errorCode, fail, InputError } from "./errors";
+import { MIB } from "./limits";
 import { hasTokens } from "./tokens";
 
 /** File contents by their path, which uses `/`. */
@@ -11,13 +12,25 @@ export function checkPath(path: string, prop: string): void {
   if (hasTokens(path)) fail(`${prop} is a token, but its files are read at synth`, "pass a literal path");
 }
 
-export function readUserFile(path: string, prop: string): Buffer {
+export function readUserFile(path: string, prop: string, maxBytes: number = Infinity): Buffer {
   checkPath(path, prop);
   try {
-    return readFileSync(path);
+    return readLimited(path, `${prop} "${path}"`, maxBytes);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     return cannotRead(path, prop, error);
   }
+}
+
+/** Refuses a file that is too large before any of it is read. */
+export function readLimited(path: string, label: string, maxBytes: number): Buffer {
+  if (maxBytes < Infinity && statSync(path).size > maxBytes) {
+    fail(
+      `${label} is larger than the limit of ${maxBytes / MIB} MiB`,
+      "check that it is the right file, or make it smaller",
+    );
+  }
+  return readFileSync(path);
 }
 
 export function cannotRead(path: string, prop: string, error: unknown): never {

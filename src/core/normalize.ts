@@ -1,11 +1,9 @@
 import { fail } from "./errors";
+import { MAX_DEPTH, MAX_ENTRIES } from "./limits";
 import { holdsCollectionToken, isWholeToken } from "./tokens";
 import { Deferred, isMap, newMap, showPath, UNSET_MARK, Value, ValueMap } from "./value";
 
-const MAX_DEPTH: number = 100;
 const MAX_KEY_LENGTH: number = 1000;
-// Anchors let a small file stand for a huge tree.
-const MAX_NODES: number = 5_000_000;
 const INT64_LIMIT: bigint = 2n ** 63n;
 // The provider logs all values as YAML before it installs, and that fails on these characters, escaped or not.
 const UNSENDABLE: RegExp = /[\x7f-\x84\x86-\x9f\ufffe\uffff\p{Surrogate}]|\x85(---|\.\.\.)[ \x85]/u;
@@ -90,7 +88,7 @@ export function normalize(input: unknown, prop: string, origin: Origin = "code")
   }
 
   function visit(value: unknown): Value {
-    if (++nodes > MAX_NODES) fail(`${prop} has more than ${MAX_NODES} entries`, "make it smaller");
+    if (++nodes > MAX_ENTRIES) fail(`${prop} has more than ${MAX_ENTRIES} entries`, "make it smaller");
     if (value === null || (typeof value === "object" && UNSET_MARK in value)) return null;
     if (typeof value === "boolean" || value instanceof Deferred) return value;
     if (origin === "code" && isWholeToken(value)) return new Deferred(value);

@@ -3,6 +3,7 @@ import { IConstruct } from "constructs";
 import { fetchChart } from "./release/fetch-chart";
 import { checkPath, readUserFile } from "../core/files";
 import { Chart } from "../helm/chart/chart";
+import { MAX_CHART_BYTES } from "../helm/chart/limits";
 import { checkDependencies, loadArchive, loadDirectory } from "../helm/chart/load";
 import { checkProviderChart } from "../helm/chart/provider-chart";
 import {
@@ -30,7 +31,7 @@ export class ChartSource {
 
   /** A packaged chart, as `helm package` makes it. */
   public static fromArchive(path: string): ChartSource {
-    const load = (): Chart => loadArchive(readUserFile(path, "chart"), `chart "${path}"`);
+    const load = (): Chart => loadArchive(readUserFile(path, "chart", MAX_CHART_BYTES), `chart "${path}"`);
     return new ChartSource((scope) => loadOnce(scope, "archive", path, load));
   }
 

@@ -1,6 +1,8 @@
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
+import { MAX_OBJECTS_FILE_BYTES } from "../../core/limits";
 import { normalize } from "../../core/normalize";
+import { decodeText } from "../../core/yaml";
 import { identityOf, KubeObject, objectsIn, parseObjects, textOf } from "../../kube/object";
 
 /** The objects of a set, from its files and then from code. Two for one identity would overwrite each other. */
@@ -23,13 +25,17 @@ export function readObjects(objects: unknown[] = [], files: string[] = [], names
 
 /** An object that goes missing here is deleted from the cluster, so a file that seems to have lost some is refused. */
 function readFile(path: string, prop: string): KubeObject[] {
-  const [content, label] = [readUserFile(path, prop), `${prop} "${path}"`];
-  if (content.toString().trim() === "") {
-    fail(`${label} is empty, as after a failed export`, "restore it, or take it out of files to delete its objects");
-  }
-  const documents = content.toString().split(/^---/m);
-  if (documents.some((text) => (text.match(/^kind:/gm) ?? []).length > 1)) {
+  const label = `${prop} "${path}"`;
+  const text = decodeText(readUserFile(path, prop, MAX_OBJECTS_FILE_BYTES), label);
+  if (text.split(/^---/m).some((document) => (document.match(/^kind:/gm) ?? []).length > 1)) {
     fail(`${label} has two objects in one document, and only the last would count`, "put a line of --- between them");
   }
-  return parseObjects(content, label);
+  const objects = parseObjects(text, label);
+  if (objects.length === 0) {
+    fail(
+      `${label} is empty of objects, as after a failed export`,
+      "restore it, or take it out of files to delete its objects",
+    );
+  }
+  return objects;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type * as Tar from "tar";
-import { chartTooBig, MAX_CHART_BYTES, sizeCheck, surviveBomRemoval, withoutBom } from "./limits";
+import { chartTooBig, MAX_CHART_BYTES, SizeCheck, sizeCheck, surviveBomRemoval, withoutBom } from "./limits";
 import { errorCode, fail } from "../../core/errors";
 import { Files } from "../../core/files";
 
@@ -9,9 +9,8 @@ const BLOCK: number = 512;
 const GZIP_OS_BYTE: number = 9;
 
 /** The files of a packaged chart, read in memory and by Helm's rules. */
-export function readArchive(archive: Buffer, label: string): Files {
+export function readArchive(archive: Buffer, label: string, checkSize: SizeCheck = sizeCheck(label)): Files {
   const files = new Map<string, Buffer>();
-  const checkSize = sizeCheck(label);
   const { Parser }: typeof Tar = require("tar/parse");
   const parser = new Parser({
     strict: true,
@@ -25,7 +24,10 @@ export function readArchive(archive: Buffer, label: string): Files {
     },
   });
   parser.on("error", (error: Error) => damaged(label, error));
-  parser.end(gunzip(archive, label));
+  const tar = gunzip(archive, label);
+  // The parser would unpack a second layer of gzip or zstd with no limit. Helm does not read one.
+  if (/^(1f8b|28b52ffd)/.test(tar.toString("hex", 0, 4))) damaged(label, new Error("it is compressed twice"));
+  parser.end(tar);
   return files;
 }
 

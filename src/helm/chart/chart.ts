@@ -1,8 +1,10 @@
 import { readArchive } from "./archive";
+import { digestOf } from "./digest";
+import { MAX_SUBCHART_DEPTH, SizeCheck, sizeCheck } from "./limits";
 import { shareAcrossCopies } from "../../core/copies";
 import { fail } from "../../core/errors";
 import { Files } from "../../core/files";
-import { compare, sha256 } from "../../core/hash";
+import { compare } from "../../core/hash";
 import { memo } from "../../core/memo";
 import { isMap, newMap, ValueMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
@@ -26,13 +28,10 @@ export interface Metadata {
   readonly dependencies: Dependency[];
 }
 
-const MAX_SUBCHART_DEPTH: number = 30;
-const fileDigests: WeakMap<Buffer, string> = new WeakMap();
-
 /** A chart in memory, holding exactly what Helm's loader would. It never changes. */
 export class Chart {
   /** Sorts a chart's files into its own and its subcharts', unpacking archived ones. `label` starts any error. */
-  static fromFiles(files: Files, label: string, depth: number = 0): Chart {
+  static fromFiles(files: Files, label: string, depth: number = 0, checkSize: SizeCheck = sizeCheck(label)): Chart {
     if (depth > MAX_SUBCHART_DEPTH) fail(`${label} nests subcharts past ${MAX_SUBCHART_DEPTH} levels`, "flatten it");
     const own = new Map<string, Buffer>();
     const entries = new Map<string, Map<string, Buffer>>();
@@ -46,7 +45,8 @@ export class Chart {
     for (const [entry, content] of [...entries].sort(([a], [b]) => compare(a, b))) {
       const subLabel = `${label} > charts/${entry}`;
       const archive = entry.endsWith(".tgz") ? content.get("") : undefined;
-      const subchart = Chart.fromFiles(archive ? readArchive(archive, subLabel) : content, subLabel, depth + 1);
+      const unpacked = archive ? readArchive(archive, subLabel, checkSize) : content;
+      const subchart = Chart.fromFiles(unpacked, subLabel, depth + 1, checkSize);
       subcharts.set(freeFolder(subcharts, entry.replace(/\.tgz$/, "")), subchart);
     }
     return new Chart(label, metadata, own, subcharts);
@@ -94,14 +94,6 @@ export class Chart {
   }
 }
 shareAcrossCopies(Chart, "Chart");
-
-export function fileDigest(content: Buffer): string {
-  return memo(fileDigests, content, () => sha256(content));
-}
-
-export function digestOf(files: Iterable<readonly [string, Buffer]>): string {
-  return sha256(JSON.stringify([...files].map(([path, content]) => [path, fileDigest(content)])));
-}
 
 /** A folder name under `charts/` that no other subchart has. */
 export function freeFolder(subcharts: ReadonlyMap<string, Chart>, wanted: string): string {

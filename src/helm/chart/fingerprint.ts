@@ -1,4 +1,4 @@
-import { digestOf, fileDigest } from "./chart";
+import { digestOf, fileDigest } from "./digest";
 import { Files } from "../../core/files";
 import { memo } from "../../core/memo";
 import { formatJson } from "../../core/serialize";

@@ -1,5 +1,7 @@
 import { Chart, Dependency } from "./chart";
+import { MAX_INSTANCES } from "./limits";
 import { satisfies } from "./versions";
+import { fail } from "../../core/errors";
 import { Deferred, isMap, newMap, Path, showPath, ValueMap, valueAt } from "../../core/value";
 import { coalesce, DefaultsTree, fillTable } from "../values/coalesce";
 
@@ -28,13 +30,18 @@ interface Declared extends ChartInstance {
 }
 
 export function resolveChart(chart: Chart, userValues: ValueMap): ResolvedChart {
-  const declared = declare(chart, []);
+  let instances = 0;
+  // Two aliases at each level double the count.
+  const declared = declare(chart, [], undefined, () => {
+    if (++instances > MAX_INSTANCES) fail(`${chart.label} uses subcharts more than ${MAX_INSTANCES} times`, "split it");
+  });
   const root = importValues(enabledOnly(declared, coalesce(declared, userValues)));
   const flatten = (instance: ChartInstance): ChartInstance[] => [instance, ...instance.children.flatMap(flatten)];
   return { instances: flatten(root), values: coalesce(root, userValues) };
 }
 
-function declare(chart: Chart, path: string[], dependency?: Dependency): Declared {
+function declare(chart: Chart, path: string[], dependency: Dependency | undefined, count: () => void): Declared {
+  count();
   const subcharts = [...chart.subcharts.values()];
   const { dependencies } = chart.metadata;
   const fits = ({ metadata }: Chart, wanted: Dependency): boolean =>
@@ -50,11 +57,12 @@ function declare(chart: Chart, path: string[], dependency?: Dependency): Declare
         subchart,
         [...path, name],
         dependencies.find((wanted) => nameOf(wanted) === name),
+        count,
       );
     });
   const listed = dependencies.flatMap((wanted) => {
     const subchart = subcharts.find((candidate) => fits(candidate, wanted));
-    return subchart ? [declare(subchart, [...path, nameOf(wanted)], wanted)] : [];
+    return subchart ? [declare(subchart, [...path, nameOf(wanted)], wanted, count)] : [];
   });
   const name = path.at(-1) ?? chart.metadata.name;
   return { name, chart, path, dependency, defaults: chart.defaults, children: [...unlisted, ...listed] };

@@ -23,6 +23,9 @@ export interface Outcome {
   readonly gaps: readonly Finding[];
 }
 
+/** A rule that is reached in many ways repeats its findings as often. */
+const MAX_FINDINGS: number = 200;
+
 export const PASS: Outcome = { faults: [], unsure: false, gaps: [] };
 export const UNSURE: Outcome = { ...PASS, unsure: true };
 
@@ -51,15 +54,21 @@ export function all(outcomes: readonly Outcome[]): Outcome {
   const notable = outcomes.filter((outcome) => outcome !== PASS);
   if (notable.length <= 1) return notable[0] ?? PASS;
   return {
-    faults: notable.flatMap((outcome) => outcome.faults),
+    faults: gather(notable, "faults"),
     unsure: notable.some((outcome) => outcome.unsure),
-    gaps: notable.flatMap((outcome) => outcome.gaps),
+    gaps: gather(notable, "gaps"),
   };
 }
 
 /** Outcomes that may or may not count. */
 export function undecided(outcomes: readonly Outcome[]): Outcome {
-  return { ...UNSURE, gaps: outcomes.flatMap((outcome) => outcome.gaps) };
+  return { ...UNSURE, gaps: gather(outcomes, "gaps") };
+}
+
+function gather(outcomes: readonly Outcome[], field: "faults" | "gaps"): Finding[] {
+  const findings: Finding[] = [];
+  for (const outcome of outcomes) findings.push(...outcome[field].slice(0, MAX_FINDINGS - findings.length));
+  return findings;
 }
 
 /** The outcome for an item or a key, as seen from its list or map. */

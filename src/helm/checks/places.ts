@@ -26,7 +26,7 @@ export function descend(places: readonly Place[], step: string | number): Place[
     const { chart, path, fallback, rules } = place;
     const schema = schemaOf(chart);
     const inner = rules.flatMap((rule) => rulesFor(schema!, rule, step)).flatMap((rule) => schema!.expand(rule));
-    const next = { chart, path: [...path, step], fallback: valueAt(fallback, [step]), rules: inner };
+    const next = { chart, path: [...path, step], fallback: valueAt(fallback, [step]), rules: [...new Set(inner)] };
     if (path.length > 0) return [next];
     const subcharts = subchartsOf(chart);
     if (step === "global") {

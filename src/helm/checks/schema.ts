@@ -1,4 +1,6 @@
 import type { RE2JS } from "re2js";
+import { fail } from "../../core/errors";
+import { MAX_SCHEMA_DEPTH } from "../../core/limits";
 import { memo } from "../../core/memo";
 import { isMap, Value, ValueMap, valueAt } from "../../core/value";
 import { Chart } from "../chart/chart";
@@ -14,15 +16,23 @@ export const SCHEMA_FILE: string = "values.schema.json";
 /** A chart's schema, parsed once. Nothing if it has none, or one that is not JSON. */
 export function schemaOf(chart: Chart): Schema | undefined {
   const content = chart.files.get(SCHEMA_FILE);
-  return content && memo(schemas, content, () => parse(content));
+  return content && memo(schemas, content, () => parse(content, `${chart.label} > ${SCHEMA_FILE}`));
 }
 
-function parse(content: Buffer): Schema | undefined {
+function parse(content: Buffer, label: string): Schema | undefined {
+  let root: Value;
   try {
-    return new Schema(JSON.parse(new TextDecoder().decode(content)));
+    root = JSON.parse(new TextDecoder().decode(content));
   } catch {
     return undefined;
   }
+  if (nestsPast(root, MAX_SCHEMA_DEPTH)) fail(`${label} nests deeper than ${MAX_SCHEMA_DEPTH} levels`, "flatten it");
+  return new Schema(root, label);
+}
+
+function nestsPast(value: Value, levels: number): boolean {
+  if (!isMap(value) && !Array.isArray(value)) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsPast(inner, levels - 1));
 }
 
 /** A JSON Schema document, with its references and patterns. A rule is any schema within it. */
@@ -32,7 +42,10 @@ export class Schema {
   private readonly patterns: Map<string, RE2JS | undefined> = new Map();
   private readonly expansions: Map<Value, ValueMap[]> = new Map();
 
-  constructor(readonly root: Value) {
+  constructor(
+    readonly root: Value,
+    readonly label: string = SCHEMA_FILE,
+  ) {
     this.byId.set(BASE, root);
     this.index(root, BASE);
   }

@@ -3,6 +3,8 @@ import { Context, dialectOf, Generation } from "./dialect";
 import { all, fails, fault, uncheckable, Outcome, PASS, passes, undecided, UNSURE } from "./outcome";
 import { checkChoices, checkNumber, checkString, checkType, wrongType } from "./scalars";
 import { Schema } from "./schema";
+import { fail } from "../../core/errors";
+import { MAX_SCHEMA_STEP_DEPTH, MAX_SCHEMA_STEPS } from "../../core/limits";
 import { memo } from "../../core/memo";
 import { hasTokens } from "../../core/tokens";
 import { isMap, isUnknown, Value, ValueMap } from "../../core/value";
@@ -11,7 +13,7 @@ const validators: Record<Generation, WeakMap<Schema, Validator>> = { earlier: ne
 
 /** Checks values against a schema as one generation of Helm does. */
 export function validate(schema: Schema, generation: Generation, values: Value): Outcome {
-  return memo(validators[generation], schema, () => new Validator(schema, generation)).check(schema.root, values);
+  return memo(validators[generation], schema, () => new Validator(schema, generation)).checkRoot(values);
 }
 
 /**
@@ -23,12 +25,19 @@ class Validator implements Context {
   readonly checksFormats: boolean;
   /** Releases of one chart share the parts of its defaults that they do not override. */
   private readonly outcomes: Map<ValueMap, WeakMap<object, Outcome>> = new Map();
+  private steps: number = 0;
+  private depth: number = 0;
 
   constructor(
     readonly schema: Schema,
     generation: Generation,
   ) {
     ({ draft: this.draft, checksFormats: this.checksFormats } = dialectOf(schema, generation));
+  }
+
+  checkRoot(values: Value): Outcome {
+    [this.steps, this.depth] = [0, 0];
+    return this.check(this.schema.root, values);
   }
 
   check(rule: Value, value: Value): Outcome {
@@ -41,6 +50,19 @@ class Validator implements Context {
   private apply(rule: Value, value: Value, outer: readonly ValueMap[]): Outcome {
     if (!isMap(rule)) return rule === false ? fault("is not allowed by the schema") : PASS;
     if (isUnknown(value) || outer.includes(rule)) return UNSURE;
+    // References can double the work at each level. Helm would do all of it, so a quicker answer here is no help.
+    if (++this.steps > MAX_SCHEMA_STEPS || ++this.depth > MAX_SCHEMA_STEP_DEPTH) {
+      fail(
+        `${this.schema.label} applies its rules more than ${MAX_SCHEMA_STEPS} times, or ${MAX_SCHEMA_STEP_DEPTH} within each other`,
+        "simplify its $refs",
+      );
+    }
+    const outcome = this.applyKeywords(rule, value, outer);
+    this.depth--;
+    return outcome;
+  }
+
+  private applyKeywords(rule: ValueMap, value: Value, outer: readonly ValueMap[]): Outcome {
     const apply = (inner: Value): Outcome => this.apply(inner, value, [...outer, rule]);
     const referenced = rule.$ref === undefined ? PASS : this.follow(rule, apply);
     if (rule.$ref !== undefined && this.draft < 2019) return referenced;

@@ -6,7 +6,7 @@ import { compare, shortHash } from "../../core/hash";
 import { normalize } from "../../core/normalize";
 import { Deferred, Value } from "../../core/value";
 import { walk } from "../../core/walk";
-import { digestOf } from "../chart/chart";
+import { digestOf, fromCheckout } from "../chart/digest";
 
 const MAX_ARGUMENT_BYTES: number = 128 * 1024;
 
@@ -46,7 +46,7 @@ export function readProgramFiles(program: string, paths: readonly string[], prop
   const found = [...script, ...paths.flatMap((path, index) => expand(path, `${prop}.files[${index}]`))];
   const base = commonFolder([...script, ...paths]);
   const nameOf = (path: string): string => relative(base, path).split(sep).join("/");
-  const entries = found.map((path) => [nameOf(path), readUserFile(path, prop)] as const);
+  const entries = found.map((path) => [nameOf(path), fromCheckout(readUserFile(path, prop))] as const);
   const files = new Map(entries.sort(([a], [b]) => compare(a, b)));
   // A checkout on Windows has no run bits, so a #! line counts as one.
   const runs = (path: string): boolean =>

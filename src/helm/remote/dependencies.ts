@@ -4,6 +4,7 @@ import { helmRepositories } from "./helm-repositories";
 import { ChartRequest, checkAccess, checkLiteral, checkVersion, parseUrl } from "./request";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
+import { MAX_LOCK_FILE_BYTES } from "../../core/limits";
 import { isMap } from "../../core/value";
 import { parseYaml } from "../../core/yaml";
 import { Chart, Dependency } from "../chart/chart";
@@ -106,7 +107,7 @@ function pinFor(dependency: Dependency, index: number, pins: Pin[]): Pin | undef
 function readChartLock(folder: string, label: string): ChartLock | undefined {
   const file = ["Chart.lock", "requirements.lock"].find((name) => existsSync(join(folder, name)));
   if (!file) return undefined;
-  const [lock] = parseYaml(readUserFile(join(folder, file), "chart"), `${label} > ${file}`);
+  const [lock] = parseYaml(readUserFile(join(folder, file), "chart", MAX_LOCK_FILE_BYTES), `${label} > ${file}`);
   const entries = isMap(lock) && Array.isArray(lock.dependencies) ? lock.dependencies.filter(isMap) : [];
   const pins = entries.map(({ name, version, repository }) => ({
     name: String(name),

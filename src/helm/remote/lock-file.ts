@@ -1,7 +1,10 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { ChartId } from "./request";
 import { errorCode, fail, InputError } from "../../core/errors";
+import { readLimited } from "../../core/files";
 import { compare } from "../../core/hash";
+import { MAX_LOCK_FILE_BYTES } from "../../core/limits";
+import { memo } from "../../core/memo";
 import { withFileLock, writeAtomically } from "../../core/shared-files";
 import { isMap } from "../../core/value";
 
@@ -28,7 +31,7 @@ export function locksVersion(entry: LockEntry, chart: ChartId, version: string):
 
 export function readLock(path: string): LockEntry[] {
   try {
-    return parseLock(new TextDecoder().decode(readFileSync(path)), path);
+    return parseLock(new TextDecoder().decode(readLimited(path, path, MAX_LOCK_FILE_BYTES)), path);
   } catch (error) {
     if (error instanceof InputError) throw error;
     return errorCode(error) === "ENOENT" ? [] : fail(`${path} cannot be read (${errorCode(error)})`, REPAIR);
@@ -70,16 +73,15 @@ function parseLock(text: string, path: string): LockEntry[] {
     fail(`${path} lacks "formatVersion": ${FORMAT_VERSION} or the list "charts"`, REPAIR);
   }
   const entries = lock.charts.map((raw, index) => checkEntry(raw, `${path} > charts[${index}]`));
+  const [byRequest, byVersion] = [new Map<string, LockEntry>(), new Map<string, LockEntry>()];
   for (const entry of entries) {
-    const contradicts = (other: LockEntry): boolean =>
-      locksVersion(other, entry, entry.version)
-        ? other.sha256 !== entry.sha256
-        : requestKey(other) === requestKey(entry);
-    if (entries.some(contradicts)) {
-      fail(`${path} has entries for ${entry.name} ${entry.requested} that disagree`, "delete the wrong one");
-    }
+    const sameRequest = memo(byRequest, requestKey(entry), () => entry);
+    const sameVersion = memo(byVersion, requestKey({ ...entry, requested: entry.version }), () => entry);
+    const rival =
+      sameRequest.version !== entry.version ? sameRequest : sameVersion.sha256 !== entry.sha256 && sameVersion;
+    if (rival) fail(`${path} has entries for ${rival.name} ${rival.requested} that disagree`, "delete the wrong one");
   }
-  return [...new Map(entries.map((entry) => [requestKey(entry), entry])).values()];
+  return [...byRequest.values()];
 }
 
 function parseJson(text: string, path: string): unknown {

@@ -5,7 +5,7 @@ import { parseYaml } from "../../core/yaml";
 
 /** The values in a file, as `helm -f` reads them. */
 export function parseValuesFile(content: Buffer, name: string, warn?: Warn): ValueMap {
-  const [first, ...others] = parseYaml(content, name);
+  const [first, ...others] = parseYaml(content, name, { leaveLastLineOpen: true });
   if (others.some((document) => document !== null)) {
     warn?.(`${name} has several YAML documents, and Helm reads only the first; give each its own file`);
   }

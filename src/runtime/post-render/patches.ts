@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { kustomize } from "./kustomize";
-import { ObjectName, readManifests } from "./manifests";
+import { fromKustomize, ObjectName, readManifests } from "./manifests";
 import { ProgramError } from "./pipe";
 import { Edits, Patch, PatchesStep } from "./steps";
 
@@ -26,7 +26,7 @@ export function runPatches(step: PatchesStep, manifests: Buffer, scratch: string
       `${faults.join("\n")}\nCorrect it, or set optional: true. Hooks and crds/ are never post-rendered.`,
     );
   }
-  return output;
+  return fromKustomize(output);
 }
 
 /** Kustomize does not say which patch it failed on, so a failure is repeated with fewer of them. */

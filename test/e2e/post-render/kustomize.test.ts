@@ -1,10 +1,15 @@
 import { join } from "node:path";
+import fc from "fast-check";
 import { deployment, documents, pathWith } from "./support";
 import { PostRenderer } from "../../../src";
+import { normalize } from "../../../src/core/normalize";
+import { formatYaml } from "../../../src/core/serialize";
 import { parseYaml } from "../../../src/core/yaml";
 import { ManifestPatch, PatchOptions } from "../../../src/helm/post-render/patch";
 import { pinnedTools } from "../../../testbed/tools";
+import { helmEvaluates, printing } from "../../support/helm";
 import { runChain } from "../../support/run-chain";
+import { anyTree } from "../../unit/core/arbitraries";
 
 const MANIFESTS = documents(
   { apiVersion: "v1", kind: "Secret", metadata: { name: "z", namespace: "default" }, stringData: { p: "hunter2" } },
@@ -121,7 +126,12 @@ test.each([
 
 test.each([
   ['stringData: {p: hunter2, q: "\\x85"}', "holds a control character that Kustomize cannot keep"],
-  ['stringData: {p: hunter2, q: !custom "\\x7f"}', "yaml: control characters are not allowed"],
+  ['stringData: {p: hunter2, q: !custom "\\x7f"}', "holds a control character that Kustomize cannot keep"],
+  // Too deep for the library's reader, so it reaches Kustomize as it is.
+  [
+    `stringData: {p: hunter2, q: "\\x7f"}\ndeep: ${"[".repeat(101)}${"]".repeat(101)}`,
+    "yaml: control characters are not allowed",
+  ],
   ["stringData: {p: hunter2", "the manifests could not be read"],
 ])("a manifest with %j fails, and its content is not shown", async (line, reason) => {
   const manifest = `apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n${line}\n`;
@@ -162,4 +172,24 @@ test("common labels reach a CronJob's pods, and not the template of a Job, which
   const [once, cron] = parseYaml(stdout, "output") as any[];
   expect(once).toEqual({ ...job, metadata: { name: "once", labels } });
   expect(cron.spec.jobTemplate).toMatchObject({ metadata: { labels }, spec: { template: { metadata: { labels } } } });
+});
+
+test("an empty list of patches leaves the data as Helm reads it: merge keys, tags, keys and seeded random trees", async () => {
+  const specs = [
+    "base: &base {a: 1, b: 2}\nafter: {a: 3, <<: *base}\nbefore: {<<: *base, a: 3}\nlist: {<<: [{a: 4}, *base]}",
+    "a: &a {x: 1}\nb: &b {x: 2, <<: *a}\nc: {<<: *a, <<: {x: 3}}\nd: {<<: *b, y: !!binary aGk=, z: !custom on}",
+    "keys: {0x10: a, 010: b, 1.50: c, 1_0: d, yes: e}\nnumbers: [0644, 0o17, 0b11, 1_000, 1.10, 1e3, +7, 089, !!str 1, 12e4567]",
+    "text: <<\nquoted: {'<<': {a: 1}}",
+    ...fc.sample(anyTree, { seed: 13, numRuns: 200 }).map((tree) => formatYaml(normalize({ tree }, "tree"))),
+  ];
+  const texts = specs.map((spec, index) => `apiVersion: a.io/v1\nkind: A\nmetadata: {name: a${index}}\n${spec}\n`);
+  const env = { PATH: pinnedTools().bin };
+  const { stdout, output, code } = await runChain([PostRenderer.fromPatches([])], texts.join("---\n"), { env });
+  expect([code, code && output]).toEqual([0, 0]);
+
+  const template = `{{ $all := list }}{{ range .Files.Get "texts.json" | fromJsonArray }}{{ $all = append $all (fromYaml .) }}{{ end }}${printing("$all")}`;
+  const both = JSON.stringify([...texts, ...stdout.split(/(?<=\n)---\n/)]);
+  const read = await helmEvaluates("", { "texts.json": both, "templates/print.yaml": template });
+  expect(read[0].after).toEqual({ a: 1, b: 2 });
+  expect(read.slice(texts.length)).toEqual(read.slice(0, texts.length));
 });

@@ -27,7 +27,24 @@ test.each<[string, FileTree, Partial<KubernetesObjectsProps>]>([
     {},
     { namespace: "shop", objects: [core("Namespace", "shop")] },
   ],
-  ['files[0] "a.yaml" is empty', { "a.yaml": "\n" }, { files: ["a.yaml"] }],
+  ...[
+    "\n",
+    "# Error from server\n",
+    "---\n# a\n---\n",
+    "\ufeff",
+    "null",
+    "[]",
+    "apiVersion: v1\nkind: List\nitems: []",
+  ].map((text): [string, FileTree, object] => [
+    'files[0] "a.yaml" is empty of objects',
+    { "a.yaml": text },
+    { files: ["a.yaml"] },
+  ]),
+  [
+    'files[0] "utf16.yaml" has two objects in one document',
+    { "utf16.yaml": Buffer.from(`\ufeff${yaml(core("ConfigMap", "a"))}${yaml(core("ConfigMap", "b"))}`, "utf16le") },
+    { files: ["utf16.yaml"] },
+  ],
   [
     'files[0] "a.yaml" has two objects in one document',
     { "a.yaml": yaml(core("ConfigMap", "a")) + yaml(core("ConfigMap", "b")) },

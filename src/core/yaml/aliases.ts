@@ -1,0 +1,45 @@
+import { fail } from "../errors";
+import { MAX_ALIASED_ENTRIES, MAX_ALIASED_TEXT, MAX_DEPTH, MIB } from "../limits";
+import { isCollection } from "./schema";
+
+/** The size of a tree with every alias written out. */
+interface Extent {
+  entries: number;
+  text: number;
+  depth: number;
+}
+
+/** Aliases let a small file stand for a huge, deep or endless tree. This measures it without building it. */
+export function checkAliases(documents: unknown[], name: string, textLength: number): void {
+  const extents = new Map<object, Extent | undefined>();
+  let written = 0;
+  const tooDeep = (): never => fail(`${name} nests deeper than ${MAX_DEPTH} levels through its aliases`, "flatten it");
+
+  function measure(node: unknown, level: number): Extent {
+    if (!isCollection(node)) return { entries: 0, text: typeof node === "string" ? node.length : 0, depth: 0 };
+    if (extents.has(node)) {
+      return extents.get(node) ?? fail(`${name} has an alias inside its own anchor`, "remove the cycle");
+    }
+    if (level > MAX_DEPTH) tooDeep();
+    extents.set(node, undefined);
+    const extent = { entries: 0, text: 0, depth: 1 };
+    for (const [key, item] of Object.entries(node)) {
+      const inner = measure(item, level + 1);
+      written++;
+      extent.entries += 1 + inner.entries;
+      extent.text += (Array.isArray(node) ? 0 : key.length) + inner.text;
+      extent.depth = Math.max(extent.depth, 1 + inner.depth);
+    }
+    extents.set(node, extent);
+    return extent;
+  }
+
+  const { entries, text, depth } = measure(documents, 0);
+  if (depth - 1 > MAX_DEPTH) tooDeep();
+  if (entries - written > MAX_ALIASED_ENTRIES || text - textLength > MAX_ALIASED_TEXT) {
+    fail(
+      `${name} has aliases that stand for more than ${MAX_ALIASED_ENTRIES} entries or ${MAX_ALIASED_TEXT / MIB} MiB of text`,
+      "repeat less",
+    );
+  }
+}
