@@ -33,5 +33,13 @@ export function readInputs(scope: Construct, props: SafeHelmReleaseProps): Relea
   checkValues(values, props, warningsOf(scope));
   const chain = postRenderChain(scope, namespace, props.postRenderers);
   const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
-  return { props, namespace, chart, values, chain, content, comments: content + redeployComment(props.redeployKey) };
+  return {
+    props,
+    namespace,
+    chart: values.resolved?.instances[0].chart ?? chart,
+    values,
+    chain,
+    content,
+    comments: content + redeployComment(props.redeployKey),
+  };
 }

@@ -1,7 +1,10 @@
+import { coalesce } from "./coalesce";
+import { mergeValues } from "./merge";
 import { setAt } from "./set-path";
 import { memo } from "../../core/memo";
-import { isMap, keysBeforeList, mapLeaves, newMap, Path, Value, valueAt, ValueMap } from "../../core/value";
+import { isMap, keysBeforeList, newMap, Path, showPath, Value, valueAt, ValueMap } from "../../core/value";
 import { ResolvedChart } from "../chart/instances";
+import { checkSchemas } from "../checks/schema-check";
 
 /** Releases of one chart share the parts of its defaults that they do not override. */
 const searched: WeakMap<object, Map<string, Path[]>> = new WeakMap();
@@ -11,20 +14,17 @@ const searched: WeakMap<object, Map<string, Path[]>> = new WeakMap();
  * server refuses an annotation of any other type, so such a default breaks the install as soon as it is rendered.
  */
 export function annotationFixes(resolved: ResolvedChart, userValues: ValueMap): ValueMap {
-  let fixes: Value = newMap();
-  mistypedIn(resolved.values, "").forEach((path) => {
-    if (valueAt(userValues, path) !== undefined) return;
-    if (isCopiedGlobal(path) || schemaForbidsString(resolved, path)) return;
-    // A list cannot be overridden in part, so it is restated whole.
-    const owner = keysBeforeList(path);
-    const fixed = mapLeaves(
-      valueAt(resolved.values, owner)!,
-      (one, at) => (isMistyped(one, at) ? String(one) : one),
-      owner,
-    );
-    fixes = setAt(fixes, owner, fixed, "chart");
-  });
-  return fixes;
+  const mistyped = mistypedIn(resolved.values, "").filter(
+    (path) => valueAt(userValues, path) === undefined && !isCopiedGlobal(path),
+  );
+  if (mistyped.length === 0) return newMap();
+  // A chart whose schema asks for the boolean quotes it in its templates, and would refuse the string.
+  const faultsBefore = new Set(schemaFaults(resolved));
+  const fitsSchemas = (paths: Path[]): boolean => {
+    const values = coalesce(resolved.instances[0], mergeValues(asStrings(resolved.values, paths), userValues));
+    return schemaFaults({ ...resolved, values }).every((fault) => faultsBefore.has(fault));
+  };
+  return asStrings(resolved.values, fitsSchemas(mistyped) ? mistyped : mistyped.filter((path) => fitsSchemas([path])));
 
   function isCopiedGlobal(path: Path): boolean {
     const at = path.indexOf("global");
@@ -52,23 +52,16 @@ function isMistyped(value: Value, path: Path): boolean {
   return /annotations$/i.test(String(path.at(-2))) && String(path.at(-1)).includes("/");
 }
 
-/** A chart whose schema asks for the boolean quotes it in its templates, and would refuse the string. */
-function schemaForbidsString(resolved: ResolvedChart, path: Path): boolean {
-  return resolved.instances.some((instance) => {
-    const schema = instance.chart.files.get("values.schema.json");
-    if (!schema || !instance.path.every((key, index) => path[index] === key)) return false;
-    const steps = path
-      .slice(instance.path.length)
-      .flatMap((step) => (typeof step === "number" ? "items" : ["properties", step]));
-    const rule = valueAt(parseJson(schema), steps);
-    return isMap(rule) && rule.type !== undefined && ![rule.type].flat().includes("string");
-  });
+function asStrings(values: ValueMap, paths: readonly Path[]): ValueMap {
+  return paths.reduce<ValueMap>((fixes, path) => {
+    // A list cannot be overridden in part, so it is restated whole.
+    const owner = keysBeforeList(path);
+    const restated = setAt(fixes, owner, valueAt(fixes, owner) ?? valueAt(values, owner)!, "chart");
+    return setAt(restated, path, String(valueAt(values, path)), "chart") as ValueMap;
+  }, newMap());
 }
 
-function parseJson(content: Buffer): Value {
-  try {
-    return JSON.parse(content.toString());
-  } catch {
-    return null;
-  }
+function schemaFaults(resolved: ResolvedChart): string[] {
+  const { faults, disputed, gaps } = checkSchemas(resolved);
+  return [...faults, ...disputed, ...gaps].map(({ path }) => showPath("", path));
 }

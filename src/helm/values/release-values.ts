@@ -2,9 +2,11 @@ import { annotationFixes } from "./annotations";
 import { parseValuesFile } from "./files";
 import { addLayer, flattenLayers, mergeValues } from "./merge";
 import { parseSetPath, setAt } from "./set-path";
+import { unsetFixes } from "./unset";
 import { Warn } from "../../core/errors";
 import { readUserFile } from "../../core/files";
 import { compare } from "../../core/hash";
+import { MAX_VALUES_FILE_BYTES } from "../../core/limits";
 import { normalize, normalizeMap } from "../../core/normalize";
 import { Deferred, keysBeforeList, newMap, Path, showPath, Value, valueAt, ValueMap } from "../../core/value";
 import { Chart } from "../chart/chart";
@@ -24,7 +26,7 @@ export interface ReleaseValues {
   readonly sensitive: ValueMap;
   /** All of it as one tree, secrets included, for checks at synth. */
   readonly merged: ValueMap;
-  /** The chart under these values, when its content is known. */
+  /** The chart under these values, when its content is known. Its defaults may differ from those that were read. */
   readonly resolved?: ResolvedChart;
 }
 
@@ -32,22 +34,29 @@ export interface ReleaseValues {
 export function releaseValues(props: ValueProps, chart: Chart | undefined, warn: Warn): ReleaseValues {
   const files = (props.valuesFiles ?? []).map((path, index) => {
     const prop = `valuesFiles[${index}]`;
-    return parseValuesFile(readUserFile(path, prop), `${prop} "${path}"`, warn);
+    return parseValuesFile(readUserFile(path, prop, MAX_VALUES_FILE_BYTES), `${prop} "${path}"`, warn);
   });
   const layers = applySet([...files, normalizeMap(props.values, "values")].reduce<ValueMap[]>(addLayer, []), props.set);
   const sensitive = normalizeMap(props.sensitiveValues, "sensitiveValues");
   const merged = flattenLayers([...layers, sensitive]);
   if (!chart) return { layers, sensitive, merged };
 
-  const resolved = resolveChart(chart, merged);
-  const fixes = annotationFixes(resolved, merged);
-  if (Object.keys(fixes).length === 0) return { layers, sensitive, merged, resolved };
-  const fixed = mergeValues(fixes, merged);
+  let values: Required<ReleaseValues> = { layers, sensitive, merged, resolved: resolveChart(chart, merged) };
+  const unset = unsetFixes(values.resolved, merged);
+  if (unset) values = withFixes(values, unset.nulls, unset.chart);
+  const strings = annotationFixes(values.resolved, values.merged);
+  return Object.keys(strings).length === 0 ? values : withFixes(values, strings, unset?.chart ?? chart);
+}
+
+/** Puts the library's own values under the user's. */
+function withFixes(values: ReleaseValues, fixes: ValueMap, chart: Chart): Required<ReleaseValues> {
+  const [lowest, ...higher] = values.layers;
+  const merged = mergeValues(fixes, values.merged);
   return {
-    layers: [...addLayer([fixes], layers[0]), ...layers.slice(1)],
-    sensitive,
-    merged: fixed,
-    resolved: resolveChart(chart, fixed),
+    ...values,
+    layers: [...addLayer([fixes], lowest), ...higher],
+    merged,
+    resolved: resolveChart(chart, merged),
   };
 }
 

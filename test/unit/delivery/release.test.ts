@@ -6,6 +6,7 @@ import { Construct } from "constructs";
 import { ChartSource, SafeHelmRelease, SafeHelmReleaseProps } from "../../../src";
 import { fingerprint } from "../../../src/helm/chart/fingerprint";
 import { satisfies } from "../../../src/helm/chart/versions";
+import { parseYaml } from "../../../src/core/yaml";
 import { chartYaml } from "../../support/charts";
 import { tempFolder, writeFiles } from "../../support/files";
 import { synth } from "../../support/synth";
@@ -96,6 +97,29 @@ test("annotation defaults become strings in subcharts and lists, unless the user
   expect(json.resource.helm_release.web.values[1]).toBe(
     'annotations:\n  a.io/set: "no"\nlist:\n  - podAnnotations:\n      a.io/b: "1"\n    port: 2\nsub:\n  annotations:\n    a.io/b: "false"\n',
   );
+});
+
+test.each<[string, object, unknown]>([
+  ["a $ref", { properties: { "a.io/b": { $ref: "#/definitions/flag" } } }, undefined],
+  ["allOf", { allOf: [{ properties: { "a.io/b": { type: "boolean" } } }] }, undefined],
+  ["a pattern", { patternProperties: { "/b$": { type: "boolean" } } }, undefined],
+  ["an enum", { properties: { "a.io/b": { enum: [true, false] } } }, undefined],
+  ["either type", { additionalProperties: { anyOf: [{ $ref: "#/definitions/flag" }, { type: "string" }] } }, "true"],
+])("an annotation default whose schema has %s gets a type that the schema takes", (_, rule, expected) => {
+  const annotations = { "a.io/b": true, "a.io/free": true };
+  const own = { annotations: rule, list: { items: { properties: { annotations: rule } } } };
+  const files = {
+    "chart/Chart.yaml": chartYaml(),
+    "chart/values.yaml": JSON.stringify({ annotations, list: [{ annotations }] }),
+    "chart/values.schema.json": JSON.stringify({ properties: own, definitions: { flag: { type: "boolean" } } }),
+  };
+  const { json } = synth(files, (stack) => release(stack, "web", {}));
+  expect(parseYaml(json.resource.helm_release.web.values[1], "values")).toEqual([
+    {
+      annotations: { "a.io/b": expected, "a.io/free": "true" },
+      list: [{ annotations: { "a.io/b": expected ?? true, "a.io/free": "true" } }],
+    },
+  ]);
 });
 
 test("the listing of a huge chart is bounded, still names small folders' files, and misses no edit", () => {
