@@ -34,7 +34,7 @@ function parseRule(line: string, place: string): Ignore {
   const negated = line.startsWith("!");
   const foldersOnly = line.endsWith("/");
   const pattern = line.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined);
-  const matcher = compile(pattern.replace(/^\//, ""));
+  const matcher = compile(pattern.replace(/^\/+/, ""));
   return (path, isFolder) => {
     const subject = pattern.includes("/") ? path : posix.basename(path);
     const matches = (isFolder || !foldersOnly) && matcher?.test(subject) === true;
