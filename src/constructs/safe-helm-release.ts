@@ -7,10 +7,11 @@ import { ContentChangePolicy, SafeHelmReleaseProps } from "../delivery/props/rel
 import { chartDescription, releaseConfig, ReleaseInputs } from "../delivery/release/config";
 import { contentTrigger, withReplaceTriggers } from "../delivery/release/content-trigger";
 import { readInputs } from "../delivery/release/inputs";
+import { requireAccess } from "../terraform/access";
 import { addMoved } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
-import { keepLifecycle } from "../terraform/lifecycle";
 import { describeResource } from "../terraform/description";
+import { keepLifecycle } from "../terraform/lifecycle";
 import { validateHelmProvider } from "../terraform/providers";
 
 /** A Helm release that notices chart edits, keeps the types of its values, and recovers from a failed apply. */
@@ -32,6 +33,7 @@ export class SafeHelmRelease extends Construct {
     within(this, () => addMoved(this.resource, props.movedFrom));
     orderAfter(this.resource);
     validateHelmProvider(this, props.helmProvider);
+    requireAccess(this.resource);
     const reinstall = props.contentChangePolicy === ContentChangePolicy.REINSTALL;
     this.resource.lifecycle = withReplaceTriggers(props.lifecycle, reinstall ? [this.contentTrigger] : []);
     if (reinstall) keepLifecycle(this.resource, { replaceTriggeredBy: [this.contentTrigger] });

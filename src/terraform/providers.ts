@@ -51,7 +51,11 @@ export function validateHelmProvider(scope: IConstruct, given: TerraformProvider
 
 /** The kind of object in which the Helm provider keeps its releases, which guards look up. Ask at synth. */
 export function storageKindOf(scope: IConstruct, given: TerraformProvider | undefined): string {
-  return /^configmap/i.test(driverOf(helmProviderOf(scope, given))) ? "ConfigMap" : "Secret";
+  return storageKindFor(driverOf(helmProviderOf(scope, given)));
+}
+
+export function storageKindFor(driver: unknown): string {
+  return /^configmap/i.test(String(driver)) ? "ConfigMap" : "Secret";
 }
 
 function driverOf(provider: TerraformProvider | undefined): string {

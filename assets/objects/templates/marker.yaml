@@ -1,6 +1,6 @@
 {{- /*
 Two stacks may give one name to different sets of objects, and an upgrade by one would delete the other's. This
-ConfigMap records whose release it is.
+ConfigMap records whose release it is, and its objects; see _dropped.tpl.
 */ -}}
 {{- if .Values.marker }}
   {{- with lookup "v1" "ConfigMap" .Release.Namespace .Release.Name -}}
@@ -9,11 +9,16 @@ ConfigMap records whose release it is.
     {{- if not (include "safe-helm.holds" (dict "release" $.Release "live" .)) -}}
       {{- fail (printf "the ConfigMap %s exists, and this release needs that name; choose another name" .metadata.name) -}}
     {{- end -}}
-  {{- end }}
+  {{- end -}}
+  {{- $inventory := dict -}}
+  {{- include "safe-helm.inventory" (dict "root" $ "into" $inventory) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ toJson .Release.Name }}
   annotations:
     cdktf-safe-helm/owner: {{ toJson .Values.owner }}
+data:
+  declared: {{ toJson $inventory.declared | toJson }}
+  dropped: {{ toJson $inventory.dropped | toJson }}
 {{- end }}

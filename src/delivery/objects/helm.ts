@@ -1,6 +1,7 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
+import { verifyDeletions } from "./deletions";
 import { fail } from "../../core/errors";
 import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../../core/value";
 import { releasesNeeded } from "../../helm/release-size";
@@ -43,7 +44,7 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
   const secrets = keyed.filter(([, object]) => isSecret(object)).map(([key, secret]) => [key, secretData(secret)]);
   // Helm's JSON keeps every other integer exact.
   const bigints = values.map((one) => mapLeaves(one, (leaf) => (typeof leaf === "bigint" ? leaf : null)) as ValueMap);
-  return generatedRelease(scope, id, {
+  const release = generatedRelease(scope, id, {
     chart: "objects",
     name: spec.name,
     namespace: spec.namespace,
@@ -67,6 +68,8 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
       createNamespace: spec.createNamespace,
     },
   });
+  if (spec.marker) verifyDeletions(release);
+  return release;
 }
 
 /** Objects whose names are tokens may look alike, so those are numbered. */

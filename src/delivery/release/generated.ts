@@ -10,6 +10,7 @@ import { ValueMap } from "../../core/value";
 import { writeArchive } from "../../helm/chart/archive";
 import { digestOf } from "../../helm/chart/digest";
 import { generatedChartName, Role } from "../../helm/stack-description";
+import { requireAccess } from "../../terraform/access";
 import { describeResource } from "../../terraform/description";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
 import { lazyString } from "../../terraform/lazy";
@@ -91,6 +92,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   describeResource(release, spec.chart, { source: "generated", name: generatedChartName(spec.chart), version });
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
+  requireAccess(release);
   return release;
 }
 

@@ -94,7 +94,9 @@ test("it never falls back on the current context, and says so in one line when i
   project.synth((stack) =>
     release(stack, "app", project.namespace, { helmProvider: new HelmProvider(stack, "bare", { alias: "bare" }) }),
   );
+  project.env.KUBE_CONFIG_PATH = kubeconfig;
   await project.terraform.run("plan", "-out=saved");
+  delete project.env.KUBE_CONFIG_PATH;
   const saved = ["--plan", join(project.terraform.folder, "saved")];
   const withEnv = (env: object) => ({ folder: project.folder, env: { ...project.env, ...env } });
 
