@@ -44,6 +44,20 @@ export function finalizerConditions({ object, leftovers }: Deliverable, root: st
   ];
 }
 
+/** A condition that the list of JSON pointers at the Terraform expression `pointers` is empty. */
+export function undeclaredCondition({ object }: Deliverable, pointers: string): Postcondition {
+  const patch = expression(() => `jsonencode([for pointer in ${pointers} : {op = "remove", path = pointer}])`);
+  return {
+    condition: `\${length(${pointers}) == 0}`,
+    errorMessage: conditionMessage(
+      object,
+      `${expression(() => `join(", ", ${pointers})`)}, which the props do not declare and adoption would keep; ` +
+        "declare what you need or name it in externallyManaged; or pause automated sync, remove the rest",
+      `--type json --patch '${patch}'`,
+    ),
+  };
+}
+
 function conditionMessage({ kind, metadata }: KubeObject, problem: string, patch: string): string {
   const [name, namespace] = [textOf(metadata.name), textOf(metadata.namespace)];
   // Terraform does not wrap an indented line, so the command can be copied.

@@ -1,12 +1,14 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type * as DataModule from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { Postcondition, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import { fieldConditions, finalizerConditions } from "../argo/conditions";
+import { fieldConditions, finalizerConditions, undeclaredCondition } from "../argo/conditions";
 import { DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/delivery";
 import { controllerFields, withLiveValues, withOpenControllerFields } from "../argo/manifest";
 import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
+import { undeclaredFields } from "../argo/undeclared";
 import { normalizeMap } from "../core/normalize";
 import { showPath } from "../core/value";
 import { objectsRelease } from "../delivery/objects/helm";
@@ -31,8 +33,7 @@ export function argoManifest(scope: Construct, deliverable: Deliverable, options
     computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
     lifecycle: {
       ignoreChanges: managed.map((path) => showPath("manifest", path)),
-      // This one fails before the import. Once the object is in the state, nothing could stop a destroy.
-      precondition: live ? finalizerConditions(deliverable, live) : [],
+      precondition: live ? adoptionConditions(scope, deliverable, live) : [],
       postcondition: conditions,
     },
     wait: waitFor && { fields: waitFor },
@@ -62,6 +63,13 @@ export function argoRelease(scope: Construct, deliverable: Deliverable, options:
     redeployKey: options.redeployKey,
     provider: options.helmProvider,
   });
+}
+
+/** These fail before the import. Once the object is in the state, nothing could stop a destroy. */
+function adoptionConditions(scope: Construct, deliverable: Deliverable, live: string): Postcondition[] {
+  const undeclared = new TerraformLocal(scope, "Undeclared", undeclaredFields(deliverable, live));
+  const pointers = `local.${undeclared.friendlyUniqueId}`;
+  return [...finalizerConditions(deliverable, live), undeclaredCondition(deliverable, pointers)];
 }
 
 /** The Terraform expression for the live object. A list is read, because reading one object fails once it is gone. */

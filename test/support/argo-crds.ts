@@ -27,6 +27,10 @@ const destination = object("server name namespace");
 const applicationSpec = object("project", {
   source,
   sources: list(source),
+  sourceHydrator: object("", {
+    drySource: object("repoURL path targetRevision"),
+    syncSource: object("path targetBranch"),
+  }),
   destination,
   revisionHistoryLimit: { type: "integer" },
   syncPolicy: object("", {

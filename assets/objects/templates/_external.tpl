@@ -1,14 +1,21 @@
 {{/*
 What an Argo CD object needs after the merge with its `live` form: the fields at the JSON pointers in
 `argo.externallyManaged` keep their live values, and leftovers stop the release.
-Changes `want` in place. `root` is the chart's context.
+Changes `want`, the merged form of `declared`, in place. `root` is the chart's context.
 */}}
 {{- define "safe-helm.external" -}}
   {{- with $argo := .root.Values.argo -}}
+    {{- $adopting := not (include "safe-helm.holds" (dict "release" $.root.Release "live" $.live)) -}}
+    {{- $found := dict "pointers" list -}}
+    {{- if $adopting -}}
+      {{- $exempt := concat ($argo.externallyManaged | default list) (keys ($argo.refuse | default dict)) -}}
+      {{- include "safe-helm.undeclared" (dict "live" $.live.spec "declared" ($.declared.spec | default dict) "at" "/spec" "exempt" $exempt "found" $found) -}}
+    {{- end -}}
+    {{- include "safe-helm.refuse-leftovers" (dict "want" $.want "argo" $argo "undeclared" $found.pointers) -}}
+    {{- if $adopting -}}{{- include "safe-helm.start-afresh" $ -}}{{- end -}}
     {{- range $argo.externallyManaged -}}
       {{- include "safe-helm.external-field" (dict "want" $.want "live" $.live "path" (rest (splitList "/" .))) -}}
     {{- end -}}
-    {{- include "safe-helm.refuse-leftovers" (dict "want" $.want "argo" $argo) -}}
   {{- end -}}
 {{- end -}}
 

@@ -1,6 +1,7 @@
 {{/*
 Fails if the merge has carried into `want` something that would defeat an Argo CD object's props. `argo.refuse` maps
 the JSON pointers of such fields to what Argo CD does about them, and `argo.refuseCascade` points to a list of finalizers.
+It also fails on the pointers in `undeclared`, which an adoption would keep.
 */}}
 {{- define "safe-helm.refuse-leftovers" -}}
   {{- $metadata := .want.metadata -}}
@@ -19,6 +20,13 @@ the JSON pointers of such fields to what Argo CD does about them, and `argo.refu
       {{- $fix := "copy what you need into the props, pause automated sync, remove it" -}}
       {{- $problems = append $problems (printf "%s %s from another manager, and Argo CD %s; %s %s --type json --patch '%s'\n" $subject $field $effect $fix $command $patch) -}}
     {{- end -}}
+  {{- end -}}
+
+  {{- with .undeclared -}}
+    {{- $patch := list -}}
+    {{- range . -}}{{- $patch = append $patch (dict "op" "remove" "path" .) -}}{{- end -}}
+    {{- $fix := "declare what you need or name it in externallyManaged; or pause automated sync, remove the rest" -}}
+    {{- $problems = append $problems (printf "%s %s, which the props do not declare and adoption would keep; %s %s --type json --patch '%s'\n" $subject (join ", " .) $fix $command (toJson $patch)) -}}
   {{- end -}}
 
   {{- with .argo.refuseCascade -}}

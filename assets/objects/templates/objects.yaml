@@ -27,7 +27,7 @@
   {{- if $live -}}
     {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
     {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
-    {{- include "safe-helm.external" (dict "root" $ "want" $want "live" $live) -}}
+    {{- include "safe-helm.external" (dict "root" $ "declared" $declared "want" $want "live" $live) -}}
     {{- /* An install patches and cannot remove a field, so what an earlier release declared stays listed for the next upgrade. */ -}}
     {{- if $.Release.IsInstall -}}
       {{- $was := dig "annotations" "cdktf-safe-helm/fields" "{}" $live.metadata | fromJson -}}

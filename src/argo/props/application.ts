@@ -139,7 +139,7 @@ export interface ArgoApplicationProps extends ArgoObjectOptions, ArgoApplication
   readonly externallyManaged?: ArgoField[];
 
   /**
-   * Delete the workloads when the Application is deleted, renamed or replaced.
+   * Delete the workloads when the Application is deleted, renamed or replaced. A chart's delete hooks run either way.
    *
    * @default false
    */
