@@ -21,7 +21,10 @@ field, and that field then vanishes from every object. `settings` has `owner`, `
   {{- end -}}
 
   {{- $found := dict -}}
-  {{- include "safe-helm.find-losses" (dict "live" .live "crd" .crd "versions" $versions "found" $found) -}}
+  {{- /* One that was never established has no objects, and its kind may be another CRD's. */ -}}
+  {{- if not (include "safe-helm.unestablished" .live) -}}
+    {{- include "safe-helm.find-losses" (dict "live" .live "crd" .crd "found" $found) -}}
+  {{- end -}}
   {{- range $path, $finding := $found -}}
     {{- $entry := printf "%s:%s" $name $path -}}
     {{- if not (has $entry $.settings.allowDataLoss) -}}
@@ -39,22 +42,38 @@ field, and that field then vanishes from every object. `settings` has `owner`, `
 {{/* Checks the objects of each served version against every new schema that will prune them. */}}
 {{- define "safe-helm.find-losses" -}}
   {{- $converts := eq (dig "conversion" "strategy" "None" .crd.spec) "Webhook" -}}
-  {{- $served := list -}}
-  {{- range .live.spec.versions -}}{{- if .served -}}{{- $served = append $served . -}}{{- end -}}{{- end -}}
-  {{- range $old := $served -}}
-    {{- /* Through JSON, so that numbers have the same type on both sides. */ -}}
-    {{- $schema := dig "schema" "openAPIV3Schema" dict $old | toJson | fromJson -}}
-    {{- $risks := list -}}
+  {{- $stored := dig "status" "storedVersions" list .live -}}
+  {{- $before := dict -}}
+  {{- /* Through JSON, so that numbers have the same type on both sides. */ -}}
+  {{- range toJson .live.spec.versions | fromJsonArray -}}{{- $_ := set $before .name . -}}{{- end -}}
+  {{- /* A CRD from before apiextensions.k8s.io/v1 may never have pruned. */ -}}
+  {{- $startsPruning := and .live.spec.preserveUnknownFields (eq (toString .crd.spec.preserveUnknownFields) "false") -}}
+
+  {{- range $view := $before -}}
+    {{- $risks := dict -}}
     {{- range $new := $.crd.spec.versions -}}
-      {{- /* With no webhook to convert them, objects are also pruned by the version in which they are written. */ -}}
-      {{- if or (eq $new.name $old.name) (and $new.storage (not $converts)) -}}
-        {{- $risk := dict -}}
-        {{- include "safe-helm.risks" (dict "old" $schema "new" (dig "schema" "openAPIV3Schema" dict $new) "into" $risk "skip" (list "apiVersion" "kind" "metadata" "status")) -}}
-        {{- if $risk -}}{{- $risks = append $risks $risk -}}{{- end -}}
+      {{- $same := index $before $new.name | default dict -}}
+      {{- $prunes := or $new.served $new.storage (has $new.name $stored) -}}
+      {{- $old := dict -}}
+      {{- if not (and $view.served $prunes) -}}
+      {{- else if eq $new.name $view.name -}}
+        {{- $old = $view -}}
+      {{- else if $converts -}}
+      {{- else if and $new.storage (not $same.storage) -}}
+        {{- /* With no webhook to convert them, objects are also pruned by the version in which they are written, */ -}}
+        {{- $old = $view -}}
+      {{- else if and (has $new.name $stored) (not $same.served) -}}
+        {{- /* and by the one in which they are stored, though nobody can read them in it. */ -}}
+        {{- $old = $same -}}
+      {{- end -}}
+      {{- if $old -}}
+        {{- $schema := dig "schema" "openAPIV3Schema" dict $old -}}
+        {{- if $startsPruning -}}{{- $schema = dict "x-kubernetes-preserve-unknown-fields" true -}}{{- end -}}
+        {{- include "safe-helm.risk-at" (dict "old" $schema "new" (dig "schema" "openAPIV3Schema" $schema $new) "into" $risks "key" $new.name "typed" $new.served "skip" (list "apiVersion" "kind" "metadata" "status")) -}}
       {{- end -}}
     {{- end -}}
     {{- if $risks -}}
-      {{- $list := dict "spec" $.live.spec "version" $old.name -}}
+      {{- $list := dict "spec" $.live.spec "version" $view.name -}}
       {{- include "safe-helm.list-objects" $list -}}
       {{- range $object := $list.items -}}
         {{- $name := compact (list $object.metadata.namespace $object.metadata.name) | join "/" -}}
@@ -78,4 +97,13 @@ quotes its text in the error, so a comment there says what was being done and wh
   {{- end -}}
   {{- $lookup := `{{ $_ := set . "items" (lookup (print .spec.group "/" .version) .spec.names.kind "" "").items }}` -}}
   {{- $_ := tpl (print "{{/* " $note " */}}" $lookup) . -}}
+{{- end -}}
+
+{{/* A CRD as JSON, with the characters escaped that Helm's YAML parser would refuse or take for a line break. */}}
+{{- define "safe-helm.crd-json" -}}
+  {{- $json := toJson . -}}
+  {{- range concat (untilStep 0x7f 0xa0 1) (list 0xfffe 0xffff) -}}
+    {{- $json = replace (printf "%c" .) (printf "\\u%04x" .) $json -}}
+  {{- end -}}
+  {{- $json -}}
 {{- end -}}

@@ -6,17 +6,15 @@ Follows a `risk` through a live `value` at `path`, and records in `found` what t
   {{- $types := dict "map" "object" "slice" "array" "string" "string" "bool" "boolean" "int64" "integer" "float64" "number" -}}
   {{- $type := get $types (kindOf .value) -}}
   {{- $risk := .risk -}}
-  {{- if not $type -}}
-  {{- else if or $risk.lost (and $risk.type (not (has $type $risk.type))) -}}
-    {{- if not (include "safe-helm.only-defaults" (dict "value" .value "schema" $risk.old)) -}}
-      {{- $path := trimPrefix "." .path -}}
-      {{- if not (hasKey .found $path) -}}
-        {{- $change := "would be dropped" -}}
-        {{- if not $risk.lost -}}{{- $change = printf "would change from %s to %s" $type (join " or " $risk.type) -}}{{- end -}}
-        {{- $_ := set .found $path (dict "change" $change "objects" dict) -}}
-      {{- end -}}
-      {{- $_ := set (get .found $path).objects .object true -}}
-    {{- end -}}
+  {{- $change := "" -}}
+  {{- if and $risk.default (deepEqual $risk.default (list .value | toJson | fromJsonArray)) -}}
+    {{- /* The API server put this here. */ -}}
+  {{- else if or $risk.lost (and $risk.empty (empty .value)) -}}
+    {{- $change = "would be dropped" -}}
+  {{- else if not $type -}}
+    {{- $change = $risk.null -}}
+  {{- else if and $risk.type (not (has $type $risk.type)) -}}
+    {{- $change = printf "would change from %s to %s" $type (join " or " $risk.type) -}}
   {{- else if and (eq $type "array") $risk.items -}}
     {{- range .value -}}
       {{- include "safe-helm.losses" (dict "value" . "risk" $risk.items "path" (print $.path "[]") "object" $.object "found" $.found) -}}
@@ -34,19 +32,10 @@ Follows a `risk` through a live `value` at `path`, and records in `found` what t
       {{- end -}}
     {{- end -}}
   {{- end -}}
-{{- end -}}
 
-{{/* "true" if the API server filled in all of `value` from the defaults of `schema`. */}}
-{{- define "safe-helm.only-defaults" -}}
-  {{- if not (hasKey .schema "default") -}}
-  {{- else if eq (toJson .value) (toJson .schema.default) -}}true
-  {{- else if and (kindIs "map" .value) (kindIs "map" .schema.default) -}}
-    {{- $all := true -}}
-    {{- range $key, $value := .value -}}
-      {{- $schema := merge dict (dig "properties" $key dict $.schema) -}}
-      {{- if hasKey $.schema.default $key -}}{{- $_ := set $schema "default" (get $.schema.default $key) -}}{{- end -}}
-      {{- if not (include "safe-helm.only-defaults" (dict "value" $value "schema" $schema)) -}}{{- $all = false -}}{{- end -}}
-    {{- end -}}
-    {{- if $all -}}true{{- end -}}
+  {{- if $change -}}
+    {{- $path := trimPrefix "." .path -}}
+    {{- if not (hasKey .found $path) -}}{{- $_ := set .found $path (dict "change" $change "objects" dict) -}}{{- end -}}
+    {{- $_ := set (get .found $path).objects .object true -}}
   {{- end -}}
 {{- end -}}

@@ -22,7 +22,9 @@
   {{- $release := .root.Release -}}
   {{- $name := .crd.metadata.name -}}
   {{- $annotations := .crd.metadata.annotations | default dict -}}
-  {{- with lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name -}}
+  {{- $live := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $name -}}
+  {{- include "safe-helm.check-names" (dict "root" .root "crd" .crd "live" $live "siblings" dict) -}}
+  {{- with $live -}}
     {{- include "safe-helm.guard-crd" (dict "root" $.root "settings" $.settings "live" . "crd" $.crd) -}}
     {{- if not (or (include "safe-helm.holds" (dict "release" $release "live" .)) (hasKey $annotations "helm.sh/hook")) -}}
       {{- fail (printf "the CRD %s exists outside this release; hand it over with: kubectl annotate crd %s --overwrite meta.helm.sh/release-name=%s meta.helm.sh/release-namespace=%s && kubectl label crd %s --overwrite app.kubernetes.io/managed-by=Helm" $name $name $release.Name $release.Namespace $name) -}}
@@ -30,6 +32,10 @@
   {{- end -}}
 
   {{- $_ := set .crd.metadata "annotations" (set $annotations "cdktf-safe-helm/owner" .settings.owner) -}}
+  {{- if $live -}}
+    {{- include "safe-helm.keep-serving" (dict "storage" .settings.storage "live" $live "crd" .crd) -}}
+    {{- include "safe-helm.note-retired" (dict "release" $release "crd" .crd) -}}
+  {{- end -}}
   {{- if .settings.keep -}}
     {{- include "safe-helm.keep" (dict "root" .root "annotations" $annotations) -}}
   {{- else -}}
@@ -40,5 +46,13 @@
   {{- if has ($client.caBundle | default "" | trim) (list "" "Cg==") -}}{{- $_ := unset $client "caBundle" -}}{{- end -}}
   {{- /* `.Release` is the one map that every template of every subchart shares. */ -}}
   {{- $_ := set $release "SafeHelmCrds" (append ($release.SafeHelmCrds | default list) $name) -}}
-  {{- toJson (omit .crd "status") | replace "\u0085" "\\u0085" -}}
+  {{- include "safe-helm.crd-json" (omit .crd "status") -}}
+{{- end -}}
+
+{{/* Notes in `release` the versions that the chart has retired and that `crd` still serves. */}}
+{{- define "safe-helm.note-retired" -}}
+  {{- with dig "annotations" "cdktf-safe-helm/still-served" "" .crd.metadata -}}
+    {{- $versions := fromJson . | keys | sortAlpha | join " " -}}
+    {{- $_ := set $.release "SafeHelmRetired" (set ($.release.SafeHelmRetired | default dict) $.crd.metadata.name $versions) -}}
+  {{- end -}}
 {{- end -}}

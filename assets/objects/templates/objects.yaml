@@ -20,7 +20,8 @@
     {{- /* The release that is giving this object up may upgrade after us, and would delete it without these. */ -}}
     {{- $_ := merge $annotations (pick ($live.metadata.annotations | default dict) "helm.sh/resource-policy" "cdktf-safe-helm/kept-by") -}}
   {{- end -}}
-  {{- $outline := dict -}}
+  {{- /* The version tells the CRD's release which one this manifest needs to be served. */ -}}
+  {{- $outline := dict "apiVersion" (dict $want.apiVersion dict) -}}
   {{- include "safe-helm.outline" (dict "value" (omit $want "apiVersion" "kind") "into" $outline) -}}
   {{- $_ := set $annotations "cdktf-safe-helm/fields" (toJson $outline) -}}
 

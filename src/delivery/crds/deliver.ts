@@ -1,5 +1,6 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { claimNames } from "./names";
 import { CrdSettings } from "./settings";
 import { fail } from "../../core/errors";
 import { shortHash } from "../../core/hash";
@@ -15,6 +16,7 @@ import { generatedName } from "../release/names";
 export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): TerraformResource {
   const name = generatedName("crd-", crd.name);
   const owner = ownerOf(scope);
+  const siblings = claimNames(scope, settings.cluster, crd);
   const { metadata, spec } = crd.object;
   const keep = { "helm.sh/resource-policy": "keep", "cdktf-safe-helm/kept-by": `${settings.namespace}/${name}` };
   const annotations = {
@@ -36,19 +38,20 @@ export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): T
     chart: "crd",
     // As a file, the CRD stays out of the state and the plan.
     files: new Map([["crd.json", json]]),
-    templates: new Map(guardTemplates()),
+    templates: () => new Map([...guardTemplates(), ["siblings.json", Buffer.from(JSON.stringify(siblings))]]),
     name,
     namespace: settings.namespace,
     // `keep` and `versions` are there for the reader of a plan.
     values: [{ name: crd.name, owner, allowDataLoss, keep: settings.keep, versions: Object.fromEntries(versions) }],
     redeployKey: settings.redeployKey,
     provider: settings.helmProvider,
-    // Waiting means that the CRD is established.
+    // Waiting means that the CRD is established, unless its names are taken; the chart checks for that.
     settings: { takeOwnership: true, wait: true, disableOpenapiValidation: true },
   });
 }
 
 export function crdManifest(scope: Construct, crd: Crd, settings: CrdSettings, adopt: boolean): TerraformResource {
+  claimNames(scope, settings.cluster, crd);
   return manifestResource(scope, "Default", crd.object, adopt, {
     provider: settings.kubernetesProvider,
     computedFields: ["metadata.labels", "metadata.annotations", "spec.conversion.webhook.clientConfig.caBundle"],

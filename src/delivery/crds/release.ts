@@ -75,6 +75,7 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit
   };
   return {
     key: toJson([forTemplates, templates.map(({ path }) => path)]),
-    apply: (original) => wrapChart(original, templates, forTemplates),
+    // The names follow from the chart and the values, so the key does without them.
+    apply: (original) => wrapChart(original, templates, { ...forTemplates, separate: crds.map(({ name }) => name) }),
   };
 }

@@ -26,8 +26,8 @@ export interface GeneratedRelease {
   readonly chart: Role;
   /** Data files to add to it. */
   readonly files?: Files;
-  /** Further templates of the library's. Unlike `files`, a change in them does not upgrade the release. */
-  readonly templates?: Files;
+  /** Further templates of the library's, and what they read. Unlike `files`, a change in them does not upgrade the release. */
+  readonly templates?: () => Files;
   readonly name: string;
   readonly namespace: string;
   /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
@@ -66,7 +66,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
         ["values.yaml", Buffer.from(toYaml({ storage: storageKindOf(scope, spec.provider) }))],
         ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
         ...assetFolder(spec.chart),
-        ...(spec.templates ?? []),
+        ...(spec.templates?.() ?? []),
         ...files,
       ]),
     );

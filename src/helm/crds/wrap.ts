@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { withinSecret } from "./store";
 import { filesReadBy, Template, templatesOf } from "./templates";
 import { asset, assetFolder } from "../../core/assets";
 import { formatJson } from "../../core/serialize";
@@ -13,9 +14,13 @@ export function editFiles(chart: Chart, edit: (files: Map<string, Buffer>, origi
   return chart.with({ files, subcharts });
 }
 
+function partialOf(path: string): string {
+  return posix.join(posix.dirname(path), `_${posix.basename(path)}.original`);
+}
+
 /** Makes a template a partial, and puts one of `assets/crd-wrapper` in its place to include it. */
 export function wrapTemplate(files: Map<string, Buffer>, path: string, wrapper: "wrapper" | "muted"): void {
-  const partial = posix.join(posix.dirname(path), `_${posix.basename(path)}.original`);
+  const partial = partialOf(path);
   const literal = (file: string): string => JSON.stringify(file.slice("templates".length));
   const text = asset(`crd-wrapper/${wrapper}.yaml`)
     .toString()
@@ -35,7 +40,7 @@ export function guardTemplates(): [string, Buffer][] {
 /** The chart as it is installed: its templated CRDs pass through `assets/crd-wrapper/_safe-helm-apply.tpl`. */
 export function wrapChart(chart: Chart, templates: readonly Template[], settings: ValueMap): Chart {
   const read = templatesOf(chart).flatMap(({ text }) => filesReadBy(text));
-  return editFiles(chart, (files, original) => {
+  const wrapped = editFiles(chart, (files, original) => {
     // Helm stores a chart's files in the release's Secret, which large CRDs would overflow.
     for (const path of original.files.keys()) {
       if (path.startsWith("crds/") && !read.some((prefix) => path.startsWith(prefix))) files.delete(path);
@@ -49,4 +54,6 @@ export function wrapChart(chart: Chart, templates: readonly Template[], settings
     const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(formatJson(settings))} }}{{ end }}`;
     files.set("templates/_safe-helm-crd-settings.tpl", Buffer.from(define));
   });
+  const partials = templates.filter((one) => one.chart === chart).map(({ path }) => partialOf(path));
+  return withinSecret(wrapped, partials);
 }

@@ -1,10 +1,17 @@
 import { freePorts } from "../../../testbed/servers";
 import { INTEGER, object, STRING, version, widgetProject } from "../../support/crds";
+import { compareGuard } from "../../support/guard-differential";
 import { crdAware } from "../../support/release";
 
 const FREE = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 const list = (items: object) => ({ type: "array", items });
-const map = (additionalProperties: object) => ({ type: "object", additionalProperties });
+const map = (additionalProperties: object | boolean) => ({ type: "object", additionalProperties });
+
+test("it agrees with the API server on a sample of generated changes", async () => {
+  const { verdicts, misses, falseAlarms } = await compareGuard(1, 5, 60);
+  expect({ misses, falseAlarms }).toEqual({ misses: [], falseAlarms: [] });
+  expect(verdicts.filter(({ lost }) => lost.length > 0).length).toBeGreaterThan(30);
+});
 
 test("at first adoption it names every field in use that would be lost, and each waiver accepts one", async () => {
   const { project, widgets } = await widgetProject();
@@ -18,6 +25,10 @@ test("at first adoption it names every field in use that would be lost, and each
       byName: map(rule),
       free: FREE,
       mode: { ...STRING, default: "a" },
+      toMap: FREE,
+      withMap: FREE,
+      template: object({ spec: FREE }, { "x-kubernetes-embedded-resource": true }),
+      unset: { ...STRING, nullable: true, default: "a" },
     }),
   );
   const spec = {
@@ -28,8 +39,19 @@ test("at first adoption it names every field in use that would be lost, and each
     byName: { x: { port: 1 } },
     free: { known: "k", unknown: {} },
     mode: "b",
+    toMap: { x: { y: 1 } },
+    withMap: { x: { y: 1 } },
+    template: { apiVersion: "v1", kind: "Pod" },
   };
-  const widget = await widgets.create("a", spec);
+  await widgets.create("a", spec);
+  await project.kubectl(
+    "patch",
+    widgets.name,
+    "a",
+    "--type=json",
+    '--patch=[{"op":"add","path":"/spec/unset","value":null}]',
+  );
+  const widget = await widgets.get("a");
   for (const name of ["b", "c", "d", "e"]) await widgets.create(name, { size: 0 });
   const [before, narrow] = [await widgets.live(), object({ host: STRING })];
   widgets.ship("crds", {
@@ -38,11 +60,16 @@ test("at first adoption it names every field in use that would be lost, and each
     rules: list(narrow),
     byName: map(narrow),
     free: object({ known: STRING }),
+    toMap: map(true),
+    withMap: { ...FREE, ...map(true) },
+    template: object({ spec: FREE }),
+    unset: { ...STRING, default: "a" },
   });
 
   const output = await project.failToDeploy(crdAware(project));
   const entries = [...output.matchAll(/add "([^"]+)" to allowDataLoss/g)].map(([, entry]) => entry);
   const paths = ["byName.*.port", "count", "free.unknown", "mode", "ratio", "rules[].port", "size"];
+  paths.push("template.apiVersion", "template.kind", "toMap.*.y", "unset", "withMap.*.y");
   expect(entries).toEqual(paths.map((path) => `${widgets.name}:spec.${path}`));
   const named = ["a", "b", "c"].map((name) => `${project.namespace}/${name}`).join(", ");
   expect(output).toContain(`spec.size would be dropped, and is set in ${named} and 2 more`);
@@ -53,6 +80,9 @@ test("at first adoption it names every field in use that would be lost, and each
   expect(partly.match(/to allowDataLoss/g)).toHaveLength(1);
   await project.deploy(crdAware(project, { allowDataLoss: entries }));
   expect(await widgets.fields()).not.toContain("size");
+  const { metadata, spec: left } = await widgets.get("a");
+  expect(metadata.uid).toBe(widget.metadata.uid);
+  expect([left.toMap, left.withMap, left.template, left.unset]).toEqual([{ x: {} }, { x: {} }, {}, "a"]);
   await project.expectEmptyPlan();
 });
 

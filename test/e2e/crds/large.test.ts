@@ -4,24 +4,45 @@ import { join } from "node:path";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { RemovalPolicy } from "../../../src";
 import { ControlPlane, startControlPlane } from "../../../testbed/control-plane";
-import { operatorChart, STRING, widgetCrd, widgetProject } from "../../support/crds";
+import { configMap } from "../../support/charts";
+import { operatorChart, STRING, widgetCrd, widgetProject, yaml } from "../../support/crds";
 import { Project } from "../../support/project";
 import { DATA, describeWithData, readData } from "../../support/real-data";
 import { crdAware } from "../../support/release";
 
-test("CRDs that together would overflow one release install", async () => {
+test("CRDs that would overflow one release install from crds/, from templates and from files", async () => {
   const { project, widgets } = await widgetProject();
-  const plurals = ["ones", "twos", "threes", "fours"];
   const noise = (seed: string) => createHash("shake256", { outputLength: 200_000 }).update(seed).digest("base64");
   const crd = (plural: string) =>
     widgetCrd(widgets.group, { a: { ...STRING, description: noise(plural) } }, {}, plural);
+  const inFolder = (folder: string, ...plurals: string[]) =>
+    Object.fromEntries(plurals.map((one) => [`${folder}/${one}.yaml`, yaml(crd(one))]));
+  const seen = { values: "{{ toJson .Values | quote }}", file: '{{ .Files.Get "note.txt" }}' };
+  const strict = { properties: { tag: STRING }, additionalProperties: false };
   project.write(
-    operatorChart(Object.fromEntries(plurals.map((one) => [`crds/${one}.json`, JSON.stringify(crd(one))]))),
+    operatorChart({
+      ...inFolder("crds", "ones", "twos", "threes", "elevens"),
+      ...inFolder("templates/crds", "fours", "fives", "sevens", "eights", "nines", "tens"),
+      ...inFolder("files", "dozens"),
+      "templates/files.yaml": '{{ range $path, $_ := .Files.Glob "files/*" }}\n---\n{{ $.Files.Get $path }}{{ end }}',
+      "templates/a/b/c/seen.yaml": configMap(seen, "seen"),
+      "note.txt": "hello",
+      "values.schema.json": JSON.stringify({ $ref: "#/definitions/all", definitions: { all: strict } }),
+    }),
   );
-  await project.deploy(crdAware(project, { crdRemovalPolicy: RemovalPolicy.DESTROY }));
-  expect((await project.cluster.get("crd", `fours.${widgets.group}`)).spec.versions).toEqual(
-    crd("fours").spec.versions,
-  );
+  const deploy = (tag: string) =>
+    project.deploy(crdAware(project, { crdRemovalPolicy: RemovalPolicy.DESTROY, values: { tag } }));
+  const sample = ["ones", "tens", "dozens"];
+  const live = () => Promise.all(sample.map((one) => project.cluster.get("crd", `${one}.${widgets.group}`)));
+
+  await deploy("a");
+  const before = await live();
+  expect(before.map(({ spec }) => spec.versions)).toEqual(sample.map((one) => crd(one).spec.versions));
+  await deploy("b");
+  expect((await project.get("configmap", "seen")).data).toEqual({ values: '{"tag":"b"}', file: "hello" });
+  expect((await live()).map(({ metadata }) => metadata.uid)).toEqual(before.map(({ metadata }) => metadata.uid));
+  const stored = JSON.parse(await project.kubectl("get", "secrets", "--selector=name=web", "--output=json"));
+  expect(stored.items.map(({ data }: any) => data.release.length < 100_000)).toEqual([true, true]);
   await project.expectEmptyPlan();
   await project.terraform.destroy();
 });

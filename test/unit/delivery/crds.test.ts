@@ -18,6 +18,8 @@ const subchart = (crds: FileTree) => ({
   "chart/Chart.yaml": chartYaml("web", { dependencies: [{ name: "sub", version: "1.0.0", condition: "sub.enabled" }] }),
   ...under("chart/charts/sub", { "Chart.yaml": chartYaml("sub"), ...crds }),
 });
+const gadgets = (names: object) =>
+  yaml(widgetCrd("example.com", {}, { names: { plural: "gadgets", ...names } }, "gadgets"));
 const undecided = { values: { sub: { enabled: Token.asAny(true) } } };
 
 test.each<[string, FileTree, Partial<CrdAwareReleaseProps>]>([
@@ -41,6 +43,16 @@ test.each<[string, FileTree, Partial<CrdAwareReleaseProps>]>([
     "the CRD widgets.example.com differs between",
     { "chart/crds/b.yaml": yaml(widgetCrd("example.com", { a: INTEGER })) },
     {},
+  ],
+  [
+    'the CRD widgets.example.com cannot be established: KindConflict, the kind "Widget" is already in use by the CRD gadgets.example.com',
+    { "chart/crds/0.yaml": gadgets({ kind: "Widget" }) },
+    {},
+  ],
+  [
+    'the CRD gadgets.example.com cannot be established: ShortNamesConflict, the name "widget" is already in use',
+    { "chart/crds/b.yaml": gadgets({ kind: "Gadget", shortNames: ["widget"] }) },
+    MANIFEST,
   ],
   ["allowDataLoss[0] is not <CRD name>:<field>", {}, { allowDataLoss: ["spec.size"] }],
   ["excludeCrds holds a token", {}, { excludeCrds: Token.asList(Token.asAny([])) }],

@@ -1,0 +1,54 @@
+import { posix } from "node:path";
+import { asset } from "../../core/assets";
+import { formatJson } from "../../core/serialize";
+import { ValueMap } from "../../core/value";
+import { Chart, freeFolder } from "../chart/chart";
+import { Schema, SCHEMA_FILE, schemaOf } from "../checks/schema";
+import { releasesNeeded } from "../release-size";
+
+/** It sorts first, so that a template defined in it still overrides another subchart's. */
+const STORE: string = "0-safe-helm-store";
+/** What Helm does not offer through `.Files`. */
+const NOT_DATA: RegExp = /^(templates\/|charts\/|(Chart|requirements)\.(yaml|lock)$|values\.(yaml|schema\.json)$)/;
+
+/**
+ * Helm stores a chart's own templates and files in the release's Secret, but not its subcharts'. Where they would take
+ * more than half of it, this moves the `wrapped` templates, the partials that hold CRDs and the files into a subchart.
+ */
+export function withinSecret(chart: Chart, wrapped: readonly string[]): Chart {
+  const stored = [...chart.files.values()].map((content) => content.toString("base64"));
+  if (releasesNeeded([...stored, ...stored]) === 1) return chart;
+
+  const files = new Map(chart.files);
+  const metadata = { apiVersion: "v2", name: STORE, version: "1.0.0", type: "library" };
+  const moved = new Map<string, Buffer>([["Chart.yaml", Buffer.from(formatJson(metadata))]]);
+  for (const [path, content] of chart.files) {
+    if (!NOT_DATA.test(path)) {
+      moved.set(path, content);
+      files.delete(path);
+    } else if (wrapped.includes(path) || (isPartial(path) && content.includes("openAPIV3Schema:"))) {
+      const target = `templates/_${path.replaceAll("/", "+")}`;
+      moved.set(target, content);
+      files.set(path, Buffer.from(`{{ include ${formatJson(`${chart.metadata.name}/charts/${STORE}/${target}`)} . }}`));
+    }
+  }
+  // Helm renders the deepest path first.
+  const depth = Math.max(...[...files.keys()].map((path) => path.split("/").length));
+  const first = asset("crd-wrapper/store.yaml").toString().replaceAll("STORE", formatJson(STORE));
+  files.set(`templates/${"safe-helm/".repeat(depth)}store.yaml`, Buffer.from(first));
+  const schema = schemaOf(chart);
+  if (schema) files.set(SCHEMA_FILE, admitStore(schema));
+  const store = Chart.fromFiles(moved, chart.label);
+  return chart.with({ files, subcharts: new Map(chart.subcharts).set(freeFolder(chart.subcharts, STORE), store) });
+}
+
+function isPartial(path: string): boolean {
+  return posix.basename(path).startsWith("_");
+}
+
+/** Helm adds a key for each subchart to the values, before it checks them against the schema. */
+function admitStore({ root }: Schema): Buffer {
+  const copy = new Schema(structuredClone(root));
+  for (const rule of copy.expand(copy.root)) rule.properties = { ...(rule.properties as ValueMap), [STORE]: {} };
+  return Buffer.from(JSON.stringify(copy.root));
+}

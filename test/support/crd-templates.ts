@@ -1,0 +1,55 @@
+import { object, STRING, version, widgetCrd } from "./crds";
+import { TemplateCase } from "./templates";
+import { asset } from "../../src/core/assets";
+
+export const NAME = "widgets.example.com";
+export const crdOf = (fields: object = {}, spec: object = {}) => widgetCrd("example.com", fields, spec);
+export const SPEC = object({ a: STRING });
+export const withVersions = (...versions: object[]) => crdOf({}, { versions });
+export const SERVES_BOTH = withVersions(version("v1", SPEC, { storage: false }), version("v2", SPEC));
+export const RETIRES_V1 = withVersions(version("v1", SPEC, { served: false, storage: false }), version("v2", SPEC));
+
+/** A CRD as the API server has it. */
+export function established(crd: any, metadata: object = {}, status: object = {}) {
+  const conditions = ["NamesAccepted", "Established"].map((type) => ({ type, status: "True" }));
+  const storedVersions = crd.spec.versions.filter((one: any) => one.storage).map((one: any) => one.name);
+  return {
+    ...crd,
+    metadata: { ...crd.metadata, ...metadata },
+    status: { conditions, acceptedNames: crd.spec.names, storedVersions, ...status },
+  };
+}
+
+export function unestablished(crd: any) {
+  const conditions = [
+    { type: "NamesAccepted", status: "False", reason: "KindConflict", message: '"Widget" is already in use' },
+    { type: "Established", status: "False" },
+  ];
+  return established(crd, {}, { conditions, acceptedNames: {} });
+}
+
+export function widget(spec: unknown, apiVersion = "v1", metadata: object = {}) {
+  return {
+    apiVersion: `example.com/${apiVersion}`,
+    kind: "Widget",
+    metadata: { name: "a", namespace: "apps", ...metadata },
+    spec,
+  };
+}
+
+/** The annotations of an object that a release in `apps` holds. */
+export function heldBy(release: string, extra: object = {}) {
+  return { annotations: { "meta.helm.sh/release-name": release, "meta.helm.sh/release-namespace": "apps", ...extra } };
+}
+
+/** The release of a CRD, about to write `crd` to a cluster. */
+export function crdRelease(crd: any, cluster: object[], values: object = {}): TemplateCase {
+  const annotated = { ...crd, metadata: { ...crd.metadata, annotations: { "cdktf-safe-helm/owner": "prod" } } };
+  return {
+    template: asset("crd/templates/crd.yaml"),
+    values: { name: crd.metadata.name, owner: "prod", storage: "Secret", allowDataLoss: [], ...values },
+    files: { "crd.json": JSON.stringify(annotated) },
+    release: { Name: "crd-widgets" },
+    cluster,
+  };
+}
