@@ -179,6 +179,8 @@ const holders = (
 
 const [TEXT, INTEGER, EITHER] = [{ type: "string" }, { type: "integer" }, { "x-kubernetes-int-or-string": true }];
 const OPEN = { "x-kubernetes-preserve-unknown-fields": true };
+const EMBEDDED = { "x-kubernetes-embedded-resource": true };
+const FLAT = { additionalProperties: true };
 const map = (properties: object, rest: object = {}) => ({ type: "object", properties, ...rest });
 const losses = (
   [
@@ -193,6 +195,15 @@ const losses = (
     [map({}, OPEN), map({ a: TEXT }, OPEN), true],
     [map({ a: TEXT }), map({}, { additionalProperties: TEXT }), false],
     [map({ a: TEXT }), map({}, { additionalProperties: INTEGER }), true],
+    [map({}, OPEN), map({}, FLAT), true],
+    [map({}, OPEN), map({}, { ...OPEN, ...FLAT }), true],
+    [map({}, FLAT), map({}, OPEN), false],
+    [map({ a: TEXT }), map({}, FLAT), false],
+    [map({ a: map({ b: TEXT }) }), map({}, FLAT), true],
+    [map({ a: TEXT }, EMBEDDED), map({ a: TEXT }), true],
+    [map({}, { ...OPEN, ...EMBEDDED }), map({}, OPEN), false],
+    [map({}, OPEN), map({}, { ...OPEN, ...EMBEDDED }), true],
+    [{ ...TEXT, nullable: true, default: "a" }, { ...TEXT, default: "a" }, true],
   ] as [any, any, boolean][]
 ).map(([old, next, atRisk]) => {
   const template = '{{ include "safe-helm.risks" .Values }}answer: {{ not (empty .Values.into) }}';
@@ -201,7 +212,8 @@ const losses = (
     compareSchemas(old, next, (_, breaking) => void found.push(breaking));
     return found.includes(true);
   };
-  return both(`schema: ${JSON.stringify([old, next])}`, template, { old, new: next, into: {} }, isBreaking, atRisk);
+  const values = { old, new: next, into: {}, typed: true };
+  return both(`schema: ${JSON.stringify([old, next])}`, template, values, isBreaking, atRisk);
 });
 
 testTemplates(partialsOf("common", "objects", "crd-guard"), [...merges, ...secrets, ...holders, ...losses]);

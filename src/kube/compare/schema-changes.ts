@@ -17,12 +17,15 @@ const RULES: string[] = [
   "not",
 ];
 const PRESERVE: string = "x-kubernetes-preserve-unknown-fields";
+const EMBEDDED: string = "x-kubernetes-embedded-resource";
+/** What `additionalProperties: true` keeps, even beside preserved unknown fields: anything but the keys of a map. */
+const FLAT: ValueMap = { nullable: true };
 /** The types whose values another type also admits. */
 const WIDER: Record<string, string[] | undefined> = { number: ["integer"], "int-or-string": ["integer", "string"] };
 const CEL: string = "x-kubernetes-validations";
 const CLASSIFIED: string[] = [
   ...["type", "properties", "items", "additionalProperties", "required", "enum", "default", "nullable", "description"],
-  ...[PRESERVE, CEL, ...LOWER_BOUNDS, ...UPPER_BOUNDS, ...RULES],
+  ...[PRESERVE, EMBEDDED, CEL, ...LOWER_BOUNDS, ...UPPER_BOUNDS, ...RULES],
 ];
 
 export type Found = (change: string, breaking: boolean, path?: string, detail?: string) => void;
@@ -53,7 +56,8 @@ export function compareSchemas(old: ValueMap, next: ValueMap, found: Found): voi
     if (!a.additionalProperties === !b.additionalProperties) {
       visit(asMap(a.additionalProperties), asMap(b.additionalProperties), inside("*"));
     } else {
-      found(a.additionalProperties ? "field removed" : "field added", !!a.additionalProperties, inside("*"));
+      const breaking = !fits(unnamedFieldsOf(a), unnamedFieldsOf(b));
+      found(a.additionalProperties ? "field removed" : "field added", breaking, inside("*"));
     }
   };
   visit(old, next, "");
@@ -67,13 +71,15 @@ function typeOf(schema: ValueMap): string {
 /** The schema of the fields that `properties` does not name, or nothing if the server prunes them. */
 function unnamedFieldsOf(schema: ValueMap): Field {
   if (isMap(schema.additionalProperties)) return schema.additionalProperties;
-  return schema.additionalProperties || schema[PRESERVE] ? { [PRESERVE]: true } : undefined;
+  if (schema.additionalProperties !== undefined) return FLAT;
+  return schema[PRESERVE] ? { [PRESERVE]: true } : undefined;
 }
 
 /** Whether every value of a field stays valid and whole. A field with no schema is pruned. */
 function fits(old: Field, next: Field): boolean {
   if (!old || !next) return !old;
   if (equal(next, { [PRESERVE]: true })) return true;
+  if (next === FLAT) return old === FLAT || !["object", "array", "any"].includes(typeOf(asMap(old)));
   let breaking = false;
   compareSchemas(asMap(old), asMap(next), (_, breaks) => void (breaking ||= breaks));
   return !breaking;
@@ -103,6 +109,7 @@ function compareConstraints(a: ValueMap, b: ValueMap, path: string, found: Found
   if (!a[PRESERVE] !== !b[PRESERVE]) {
     found(b[PRESERVE] ? "unknown fields kept" : "unknown fields dropped", !b[PRESERVE], path);
   }
+  if (!a[EMBEDDED] !== !b[EMBEDDED]) found("setting changed", !!b[EMBEDDED] || !b[PRESERVE], path, step(EMBEDDED));
   if (!equal(a.default, b.default)) found("default changed", false, path, `${short(a.default)} -> ${short(b.default)}`);
   for (const key of keysOf(a, b).filter((one) => !CLASSIFIED.includes(one) && !equal(a[one], b[one]))) {
     found("setting changed", false, path, step(key));

@@ -50,6 +50,11 @@ testTemplates(partialsOf("common", "crd-guard"), [
   ["one that Helm wrote through goes on", retiring(DEPLOYED, held([write("v1")])), goesOn],
   ["until Helm writes through a later one", retiring(DEPLOYED, held([write("v2", 2026), write("v1")])), stops],
   ["in an upgrade that succeeds", retiring(DEPLOYED, FAILED, held([write("v2", 2026), write("v1")])), goesOn],
+  [
+    "which the newest revision says",
+    retiring(revision("web", "apps", "failed", 10), revision("web", "apps", "deployed", 9), held([write("v2")])),
+    goesOn,
+  ],
   ["another manager's write says nothing", retiring(DEPLOYED, held([write("v1"), write("v2", 2026, "op")])), goesOn],
   ["an object may have moved to it without a write", retiring(DEPLOYED, held([write("v1beta2")])), goesOn],
   ["an object with no record of writes may use it", retiring(DEPLOYED, held([])), goesOn],
