@@ -23,8 +23,8 @@ manifest, which no template can unpack, so an annotation counts only when that r
 {{- end -}}
 
 {{/*
-Fails unless the release in `root` may write to the `live` object. `settings` has the `owner` and the `storage` kind.
-`stack` is the advice for an object that another stack holds, and `release` for one that another release would delete.
+Fails unless the release in `root` may write to the `live` object. `settings` has the `owner`, the `storage` kind, and
+the `formerOwners` from which the release has moved. `stack` is the advice for an object that another stack holds, and `release` for one that another release would delete.
 */}}
 {{- define "safe-helm.check-ownership" -}}
   {{- $what := printf "%s %s" .live.kind .live.metadata.name -}}
@@ -33,7 +33,7 @@ Fails unless the release in `root` may write to the `live` object. `settings` ha
   {{- $namespace := get $annotations "meta.helm.sh/release-namespace" -}}
   {{- $owner := get $annotations "cdktf-safe-helm/owner" -}}
   {{- $sameRelease := and (eq $name .root.Release.Name) (eq $namespace .root.Release.Namespace) -}}
-  {{- $otherStack := and $owner (ne $owner .settings.owner) -}}
+  {{- $otherStack := and $owner (ne $owner .settings.owner) (not (and $sameRelease (has $owner (.settings.formerOwners | default list)))) -}}
   {{- if and $name (or $otherStack (not (or $sameRelease (include "safe-helm.survives-uninstall" .live)))) -}}
     {{- if include "safe-helm.history" (dict "name" $name "namespace" $namespace "storage" .settings.storage) -}}
       {{- if $otherStack -}}
@@ -48,4 +48,17 @@ Fails unless the release in `root` may write to the `live` object. `settings` ha
 {{- define "safe-helm.holds" -}}
   {{- $annotations := .live.metadata.annotations | default dict -}}
   {{- if and (eq (get $annotations "meta.helm.sh/release-name") .release.Name) (eq (get $annotations "meta.helm.sh/release-namespace") .release.Namespace) -}}true{{- end -}}
+{{- end -}}
+
+{{/*
+"true" if the `live` object is held by one of the releases in the list `from`, which the code has taken it from. `*` is
+any release, and the empty text is a Terraform manifest, which may still have the annotations of a release before it.
+*/}}
+{{- define "safe-helm.was-let-go" -}}
+  {{- $from := .from | default list -}}
+  {{- $annotations := .live.metadata.annotations | default dict -}}
+  {{- $holder := list (get $annotations "meta.helm.sh/release-namespace") (get $annotations "meta.helm.sh/release-name") | compact | join "/" -}}
+  {{- $isManifest := false -}}
+  {{- range .live.metadata.managedFields -}}{{- if eq .manager "Terraform" -}}{{- $isManifest = true -}}{{- end -}}{{- end -}}
+  {{- if or (has $holder $from) (and $holder (has "*" $from)) (and $isManifest (has "" $from)) -}}true{{- end -}}
 {{- end -}}

@@ -6,7 +6,9 @@ field, and that field then vanishes from every object. `settings` has `owner`, `
   {{- $name := .crd.metadata.name -}}
   {{- $move := printf "to move it, add it to excludeCrds in that stack (with crdRemovalPolicy RETAIN), apply there, then apply here; to leave it there, add it to excludeCrds here; if this is the same stack under a new name, run: kubectl annotate crd %s --overwrite cdktf-safe-helm/owner=%s" $name .settings.owner -}}
   {{- $protect := "apply that release once as a CrdAwareRelease with templatedCrds: TemplatedCrds.IN_RELEASE first" -}}
-  {{- include "safe-helm.check-ownership" (dict "root" .root "settings" .settings "live" .live "stack" $move "release" $protect) -}}
+  {{- if not (include "safe-helm.was-let-go" (dict "live" .live "from" (get (.settings.takes | default dict) $name))) -}}
+    {{- include "safe-helm.check-ownership" (dict "root" .root "settings" .settings "live" .live "stack" $move "release" $protect) -}}
+  {{- end -}}
 
   {{- $findings := list -}}
   {{- if ne .crd.spec.scope .live.spec.scope -}}

@@ -4,7 +4,8 @@
   {{- $name := .crd.metadata.name -}}
   {{- if has $name $settings.excluded -}}
   {{- else if $settings.inRelease -}}
-    {{- include "safe-helm.crd-in-release" (dict "root" .root "crd" .crd "settings" $settings) -}}
+    {{- $moves := pick (include "safe-helm.ownership-settings" . | fromJson) "adopt" "takes" "formerOwners" -}}
+    {{- include "safe-helm.crd-in-release" (dict "root" .root "crd" .crd "settings" (merge $settings $moves)) -}}
   {{- else -}}
     {{- $digest := toJson .crd | sha256sum -}}
     {{- if not (hasKey $settings.delivered $digest) -}}{{- include "safe-helm.not-as-at-synth" $name -}}{{- end -}}
@@ -16,7 +17,7 @@
   {{- fail (printf "the chart renders the CRD %s differently here than it did at synth, so it depends on the cluster or on a token; set kubeVersion and apiVersions to match the cluster, or set templatedCrds to TemplatedCrds.IN_RELEASE" .) -}}
 {{- end -}}
 
-{{- define "safe-helm.on-other" -}}{{ . }}{{- end -}}
+{{- define "safe-helm.on-other" -}}{{ .text }}{{- end -}}
 
 {{- define "safe-helm.crd-in-release" -}}
   {{- $release := .root.Release -}}
@@ -26,8 +27,9 @@
   {{- include "safe-helm.check-names" (dict "root" .root "crd" .crd "live" $live "siblings" dict) -}}
   {{- with $live -}}
     {{- include "safe-helm.guard-crd" (dict "root" $.root "settings" $.settings "live" . "crd" $.crd) -}}
-    {{- if not (or (include "safe-helm.holds" (dict "release" $release "live" .)) (hasKey $annotations "helm.sh/hook")) -}}
-      {{- fail (printf "the CRD %s exists outside this release; hand it over with: kubectl annotate crd %s --overwrite meta.helm.sh/release-name=%s meta.helm.sh/release-namespace=%s && kubectl label crd %s --overwrite app.kubernetes.io/managed-by=Helm" $name $name $release.Name $release.Namespace $name) -}}
+    {{- $mayTake := or $.settings.adopt (hasKey ($.settings.takes | default dict) $name) -}}
+    {{- if not (or $mayTake (include "safe-helm.holds" (dict "release" $release "live" .)) (hasKey $annotations "helm.sh/hook")) -}}
+      {{- fail (printf "the CRD %s exists outside this release; set adoptExisting to take it over" $name) -}}
     {{- end -}}
   {{- end -}}
 

@@ -1,8 +1,10 @@
 {{/*
 Splits the `text` of one of the chart's own templates as Helm would. Each CRD goes to "safe-helm.on-crd", whose output
-takes its place, and every other document goes to "safe-helm.on-other".
+takes its place, and every other document goes to "safe-helm.on-other". `handlers` replaces "safe-helm" in both names.
 */}}
 {{- define "safe-helm.each-crd" -}}
+  {{- $onCrd := print (.handlers | default "safe-helm") ".on-crd" -}}
+  {{- $onOther := print (.handlers | default "safe-helm") ".on-other" -}}
   {{- range regexSplit "(^|\\s*\\n)---\\s*" (.text | replace "<no value>" "" | trim) -1 -}}
     {{- $object := dict -}}
     {{- if contains "CustomResourceDefinition" . -}}{{- $object = fromYaml . -}}{{- end -}}
@@ -10,11 +12,11 @@ takes its place, and every other document goes to "safe-helm.on-other".
     {{- if or $isList (include "safe-helm.is-crd" $object) -}}
       {{- range ternary $object.items (list $object) $isList }}
 ---
-{{ if include "safe-helm.is-crd" . }}{{ include "safe-helm.on-crd" (dict "root" $.root "crd" .) }}{{ else }}{{ include "safe-helm.on-other" (toJson .) }}{{ end }}
+{{ if include "safe-helm.is-crd" . }}{{ include $onCrd (dict "root" $.root "crd" .) }}{{ else }}{{ include $onOther (dict "root" $.root "text" (toJson .)) }}{{ end }}
       {{- end -}}
     {{- else if . }}
 ---
-{{ include "safe-helm.on-other" . }}
+{{ include $onOther (dict "root" $.root "text" .) }}
     {{- end -}}
   {{- end -}}
 {{- end -}}

@@ -9,8 +9,8 @@ import { ArgoObjectOptions } from "../argo/props/object";
 import { fail, within } from "../core/errors";
 import { memo } from "../core/memo";
 import { Delivery } from "../delivery/options";
-import { addMoved, forgetTwin } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
+import { addMoved, forgetAddress, forgetIfUnknown } from "../terraform/moves/state-edits";
 import { aliasOf, checkProvider } from "../terraform/providers";
 import { stackState, State } from "../terraform/state";
 
@@ -71,11 +71,16 @@ export abstract class ArgoObject extends Construct {
       checkProvider(this, options.kubernetesProvider, "kubernetes");
       this.claim(deliverable.object.kind, options);
 
-      if (deliverable.delivery === Delivery.HELM) this.asRelease = argoRelease(this, deliverable, options);
+      // Terraform cannot move a resource to another type, so it forgets a manifest and the release adopts the object.
+      const viaHelm = deliverable.delivery === Delivery.HELM;
+      const wasManifest = viaHelm && /(^|\.)kubernetes_manifest\./.test(options.movedFrom ?? "");
+      const adoptExisting = options.adoptExisting || wasManifest;
+      if (viaHelm) this.asRelease = argoRelease(this, deliverable, { ...options, adoptExisting });
       else this.asManifest = argoManifest(this, deliverable, options);
       const resource = (this.asManifest ?? this.asRelease)!;
-      addMoved(resource, options.movedFrom);
-      forgetTwin(resource, this.asManifest ? "helm_release" : "kubernetes_manifest");
+      if (wasManifest) forgetAddress(this, options.movedFrom!, "kubernetes_manifest", "movedFrom");
+      else addMoved(resource, options.movedFrom);
+      forgetIfUnknown(this, () => [`${viaHelm ? "kubernetes_manifest" : "helm_release"}.${resource.friendlyUniqueId}`]);
       orderAfter(resource);
     });
   }

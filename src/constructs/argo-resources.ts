@@ -1,5 +1,4 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
-import type * as DataModule from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Postcondition, TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
@@ -12,33 +11,37 @@ import { undeclaredFields } from "../argo/undeclared";
 import { normalizeMap } from "../core/normalize";
 import { showPath } from "../core/value";
 import { objectsRelease } from "../delivery/objects/helm";
-import { manifestResource } from "../delivery/objects/manifest";
+import { findObject, manifestResource } from "../delivery/objects/manifest";
 import { RemovalPolicy } from "../delivery/options";
 import { generatedName } from "../delivery/release/names";
-import { KubeObject } from "../kube/object";
-import { addressOf } from "../terraform/dependencies";
-import { encodeText } from "../terraform/encode";
 
 /** An Argo CD object as a `kubernetes_manifest`. */
 export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {
   const { object, managed, waitFor } = deliverable;
-  const live = options.adoptExisting ? liveObject(scope, object, options) : undefined;
+  const live = options.adoptExisting ? `${findObject(scope, object, options.kubernetesProvider)}[0]` : undefined;
   const waits = waitFor !== undefined;
   const open = withOpenControllerFields(object, managed, waits);
   const timeout = `${options.timeout ?? DEFAULT_TIMEOUT}s`;
   const conditions = [...fieldConditions(deliverable), ...finalizerConditions(deliverable, "self.object")];
-  return manifestResource(scope, "Default", live ? withLiveValues(open, managed, live) : open, live !== undefined, {
-    provider: options.kubernetesProvider,
-    // Being computed keeps an outside value, and being ignored keeps an edit of the props from overwriting it.
-    computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
-    lifecycle: {
-      ignoreChanges: managed.map((path) => showPath("manifest", path)),
-      precondition: live ? adoptionConditions(scope, deliverable, live) : [],
-      postcondition: conditions,
+  return manifestResource(
+    scope,
+    "Default",
+    live ? withLiveValues(open, managed, live) : open,
+    live !== undefined,
+    {
+      provider: options.kubernetesProvider,
+      // Being computed keeps an outside value, and being ignored keeps an edit of the props from overwriting it.
+      computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
+      lifecycle: {
+        ignoreChanges: managed.map((path) => showPath("manifest", path)),
+        precondition: live ? adoptionConditions(scope, deliverable, live) : [],
+        postcondition: conditions,
+      },
+      wait: waitFor && { fields: waitFor },
+      timeouts: { create: timeout, update: timeout, delete: timeout },
     },
-    wait: waitFor && { fields: waitFor },
-    timeouts: { create: timeout, update: timeout, delete: timeout },
-  });
+    (found) => withLiveValues(open, managed, found),
+  );
 }
 
 /** An Argo CD object as a generated release. The chart's `_external.tpl` reads the `argo` values. */
@@ -70,17 +73,4 @@ function adoptionConditions(scope: Construct, deliverable: Deliverable, live: st
   const undeclared = new TerraformLocal(scope, "Undeclared", undeclaredFields(deliverable, live));
   const pointers = `local.${undeclared.friendlyUniqueId}`;
   return [...finalizerConditions(deliverable, live), undeclaredCondition(deliverable, pointers)];
-}
-
-/** The Terraform expression for the live object. A list is read, because reading one object fails once it is gone. */
-function liveObject(scope: Construct, object: KubeObject, options: ArgoObjectOptions): string {
-  const data: typeof DataModule = require("@cdktf/provider-kubernetes/lib/data-kubernetes-resources");
-  const found = new data.DataKubernetesResources(scope, "Live", {
-    apiVersion: object.apiVersion,
-    kind: object.kind,
-    namespace: encodeText(options.namespace ?? DEFAULT_NAMESPACE),
-    fieldSelector: encodeText(`metadata.name=${options.name}`),
-    provider: options.kubernetesProvider,
-  });
-  return `${addressOf(found)}.objects[0]`;
 }

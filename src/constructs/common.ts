@@ -1,4 +1,5 @@
 import { Construct } from "constructs";
+import { followMoves } from "../delivery/moves/app";
 import { CommonOptions } from "../delivery/props/release";
 import { addDependencies } from "../terraform/dependencies";
 import { checkProvider } from "../terraform/providers";
@@ -9,4 +10,5 @@ export function applyCommonOptions(construct: Construct, options: CommonOptions)
   refuseHclOutput(construct);
   checkProvider(construct, options.helmProvider, "helm");
   addDependencies(construct, options.dependsOn);
+  followMoves(construct);
 }

@@ -15,6 +15,6 @@ export class CrdAwareRelease extends SafeHelmRelease {
 
   /** @internal */
   protected _prepare(inputs: ReleaseInputs): ReleaseInputs {
-    return { ...inputs, edit: separateCrds(this, inputs) };
+    return separateCrds(this, inputs);
   }
 }

@@ -4,14 +4,15 @@ import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
 import { ContentChangePolicy, SafeHelmReleaseProps } from "../delivery/props/release";
-import { chartDescription, releaseConfig, ReleaseInputs } from "../delivery/release/config";
+import { chartDescription, ReleaseInputs } from "../delivery/release/config";
 import { contentTrigger, withReplaceTriggers } from "../delivery/release/content-trigger";
 import { readInputs } from "../delivery/release/inputs";
+import { releaseOf } from "../delivery/release/ownership";
 import { requireAccess } from "../terraform/access";
-import { addMoved } from "../terraform/blocks";
 import { orderAfter } from "../terraform/dependencies";
 import { describeResource } from "../terraform/description";
 import { keepLifecycle } from "../terraform/lifecycle";
+import { addMoved } from "../terraform/moves/state-edits";
 import { validateHelmProvider } from "../terraform/providers";
 
 /** A Helm release that notices chart edits, keeps the types of its values, and recovers from a failed apply. */
@@ -28,7 +29,7 @@ export class SafeHelmRelease extends Construct {
       applyCommonOptions(this, props);
       return this._prepare(readInputs(this, props));
     });
-    this.resource = within(this, () => new Release(this, "Default", releaseConfig(this, this.inputs)));
+    this.resource = within(this, () => releaseOf(this, this.inputs));
     describeResource(this.resource, "release", chartDescription(this.inputs));
     within(this, () => addMoved(this.resource, props.movedFrom));
     orderAfter(this.resource);

@@ -9,3 +9,10 @@ export function memo<K, V>(store: Store<K, V>, key: K, compute: () => V): V {
   if (!store.has(key)) store.set(key, compute());
   return store.get(key) as V;
 }
+
+/** Items by their key, in their order. */
+export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const item of items) memo(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

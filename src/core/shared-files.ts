@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errorCode } from "./errors";
 
@@ -22,6 +22,11 @@ export function writeAtomically(path: string, content: string | Buffer): void {
     rmSync(partial, { force: true });
   }
   removeAbandoned(dirname(path), prefix);
+}
+
+/** Projects may share one file through symlinks, which a rename would replace. */
+export function followLink(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
 }
 
 /** Removes what killed synths left in a folder. */

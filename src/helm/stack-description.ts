@@ -8,13 +8,13 @@ export const LIBRARY_FOLDER: string = "safe-helm";
 export const DESCRIPTION_VERSION: number = 1;
 
 /**
- * What a resource is there for: the `release` of a user's chart, one `crd`, a set of `objects`, or the `probe` that
- * looks up another release's history.
+ * What a resource is there for: the `release` of a user's chart, one `crd`, a set of `objects`, the `probe` that
+ * looks up another release's history, or the `handover` of objects from one release to another.
  */
-export type Role = "release" | "crd" | "objects" | "probe";
+export type Role = "release" | "crd" | "objects" | "probe" | "handover";
 
 /** The roles of releases that only serve others, and that commands do not show as releases. */
-export const BOOKKEEPING_ROLES: readonly Role[] = ["probe"];
+export const BOOKKEEPING_ROLES: readonly Role[] = ["probe", "handover"];
 
 export interface ChartDescription {
   /** A user's chart is `staged` in the stack's folder, or fetched by the `provider`. The library's are `generated`. */
@@ -38,6 +38,11 @@ export interface StackDescription {
   readonly version: number;
   /** The library's resources, by their Terraform address. */
   readonly resources: Readonly<Record<string, ResourceDescription>>;
+  /**
+   * For each release whose objects the code has moved elsewhere, those objects, as `Kind name`; `*` is any name. It does
+   * not delete them. A release that has left the code is here by its former addresses, and its other objects go.
+   */
+  readonly handedOver?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** The name of the library's own chart for a role. Stored releases hold it. */

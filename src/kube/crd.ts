@@ -4,7 +4,8 @@ import { fail } from "../core/errors";
 import { formatJson } from "../core/serialize";
 import { isMap, newMap, ValueMap, valueAt } from "../core/value";
 
-const API_VERSION: string = "apiextensions.k8s.io/v1";
+export const CRD_KIND: string = "CustomResourceDefinition.apiextensions.k8s.io";
+export const CRD_API_VERSION: string = "apiextensions.k8s.io/v1";
 const HELM_ANNOTATION: RegExp = /^(meta\.)?helm\.sh\//;
 const CLIENT_CONFIG: string[] = ["spec", "conversion", "webhook", "clientConfig"];
 /** What charts write where a controller injects the bundle: nothing, or a line break in base64. */
@@ -21,10 +22,10 @@ export interface Crd {
 /** Strips what the API server or a provider would reject, undo or never settle on. */
 export function toCrd(source: KubeObject, origin: string): Crd {
   const name = checkName(source.metadata.name as string, `${origin}: the CRD name`);
-  if (source.apiVersion !== API_VERSION) {
+  if (source.apiVersion !== CRD_API_VERSION) {
     fail(
       `${origin} has the CRD ${name} as ${source.apiVersion}`,
-      `use a chart whose CRDs are ${API_VERSION}, or exclude it`,
+      `use a chart whose CRDs are ${CRD_API_VERSION}, or exclude it`,
     );
   }
   if (!isMap(source.spec) || !Array.isArray(source.spec.versions)) {
@@ -45,7 +46,7 @@ export function toCrd(source: KubeObject, origin: string): Crd {
     const kept = entries.filter(([key]) => field === "labels" || !HELM_ANNOTATION.test(key));
     if (kept.length > 0) metadata[field] = Object.fromEntries(kept.map(([key, value]) => [key, String(value ?? "")]));
   }
-  return { name, origin, object: { apiVersion: API_VERSION, kind: source.kind, metadata, spec } };
+  return { name, origin, object: { apiVersion: CRD_API_VERSION, kind: source.kind, metadata, spec } };
 }
 
 export function sameContent(a: Crd, b: Crd): boolean {

@@ -26,16 +26,24 @@ const madeIn: State<Map<IConstruct, Made>> = stackState("described resources", (
   return made;
 });
 
+const handedOverIn: State<Record<string, readonly string[]>> = stackState("described handovers", () => ({}));
+
 /** Lists a resource in the file from which commands learn what the library made. */
 export function describeResource(resource: Made["resource"], role: Role, chart?: ChartDescription): void {
   madeIn(resource).set(resource, { resource, role, chart });
+}
+
+/** Notes the objects that the release at an address hands over. Call it at synth, when addresses are final. */
+export function describeHandover(stack: TerraformStack, address: string, objects: readonly string[]): void {
+  handedOverIn(stack)[address] = objects;
 }
 
 /** It runs at synth: until then an address or a provider may change, and a resource may leave the tree. */
 function describeStack(stack: TerraformStack, made: ReadonlyMap<IConstruct, Made>): StackDescription {
   const present = stack.node.findAll().flatMap((construct) => made.get(construct) ?? []);
   const resources = Object.fromEntries(present.map((one) => [addressOf(one.resource), descriptionOf(one)]));
-  return { version: DESCRIPTION_VERSION, resources };
+  const handedOver = handedOverIn(stack);
+  return { version: DESCRIPTION_VERSION, resources, ...(Object.keys(handedOver).length > 0 ? { handedOver } : {}) };
 }
 
 function descriptionOf({ resource, role, chart }: Made): ResourceDescription {

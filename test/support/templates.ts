@@ -89,11 +89,15 @@ export async function renderCases(partials: FileTree, cases: readonly TemplateCa
     template: catchFailures(template),
     context: { Values: values, Release: { ...RELEASE, ...release }, ...context },
   }));
+  // `.Capabilities` has each kind of which any case has an object.
+  const objects: any[] = cases.flatMap(({ cluster = [] }) => cluster);
+  const served = new Set(objects.map(({ apiVersion, kind }) => `--api-versions=${apiVersion}/${kind}`));
   try {
     while (current < cases.length - 1) {
       const first = current + 1;
       writeFiles(folder, { "chart/cases.json": JSON.stringify(inputs.slice(first)) });
-      const { code, output } = await tryExec("helm", ["template", join(folder, "chart"), "--dry-run=server"], { env });
+      const args = ["template", join(folder, "chart"), "--dry-run=server", ...served];
+      const { code, output } = await tryExec("helm", args, { env });
       if (current < first) throw new Error(`The templates did not load:\n${output}`);
       if (code !== 0) results[current].error ??= output;
     }

@@ -14,6 +14,7 @@ const IN_SCOPE = {
   "@cdktf/provider-kubernetes/lib/manifest": ["Manifest"],
   "@cdktf/provider-kubernetes/lib/provider": ["KubernetesProvider"],
   "@cdktf/provider-null/lib/provider": ["NullProvider"],
+  constructs: ["Construct"],
   "cdktf-safe-helm": Object.keys(require("../../src")),
 };
 

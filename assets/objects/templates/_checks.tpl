@@ -1,7 +1,7 @@
 {{/* Fails unless the `live` object can be written safely and completely. `root` is the chart's context. */}}
 {{- define "safe-helm.check-live" -}}
   {{- $release := .root.Release -}}
-  {{- $handOver := "set removalPolicy to RETAIN there, apply, then remove it there and set adoptExisting here" -}}
+  {{- $handOver := "set removalPolicy to RETAIN there, apply, then remove it there and set adoptExisting here; if this is the same stack under a new name, synthesize once with an empty stack of the old name beside it" -}}
   {{- $keep := "give it the annotation helm.sh/resource-policy: keep in that release and apply that first" -}}
   {{- include "safe-helm.check-ownership" (dict "root" .root "settings" .root.Values "live" .live "stack" $handOver "release" $keep) -}}
 

@@ -21,8 +21,10 @@ ends, and `leftBehind` the part that outlived an earlier one. `root` is the char
   {{- range $was := list "declared" "dropped" -}}
     {{- range $entry := get $recorded $was | default "[]" | fromJsonArray -}}
       {{- $live := dict -}}
+      {{- $handedOver := $.root.Values.handedOver | default list -}}
+      {{- if or (has (print .kind " " .name) $handedOver) (has (print .kind " *") $handedOver) -}}
       {{- /* A lookup of a kind that is not served is an error. */ -}}
-      {{- if and (not (hasKey $stays (include "safe-helm.identity" .))) ($.root.Capabilities.APIVersions.Has (print .apiVersion "/" .kind)) -}}
+      {{- else if and (not (hasKey $stays (include "safe-helm.identity" .))) ($.root.Capabilities.APIVersions.Has (print .apiVersion "/" .kind)) -}}
         {{- $live = lookup .apiVersion .kind .namespace .name -}}
       {{- end -}}
       {{- if and $live (include "safe-helm.to-be-deleted" (dict "release" $release "live" $live)) -}}

@@ -26,7 +26,9 @@
   {{- $_ := set $annotations "cdktf-safe-helm/fields" (toJson $outline) -}}
 
   {{- if $live -}}
-    {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
+    {{- if not (include "safe-helm.was-let-go" (dict "live" $live "from" (get ($.Values.takes | default dict) $id))) -}}
+      {{- include "safe-helm.check-live" (dict "root" $ "live" $live) -}}
+    {{- end -}}
     {{- include "safe-helm.merge" (dict "want" $want "live" $live) -}}
     {{- include "safe-helm.external" (dict "root" $ "declared" $declared "want" $want "live" $live) -}}
     {{- /* An install patches and cannot remove a field, so what an earlier release declared stays listed for the next upgrade. */ -}}

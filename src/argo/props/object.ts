@@ -39,7 +39,7 @@ export interface ArgoObjectOptions extends CommonOptions, ArgoMetadata {
   readonly finalizers?: string[];
 
   /**
-   * How the object reaches the cluster. To change it later, also set `adoptExisting`.
+   * How the object reaches the cluster.
    *
    * @default - Delivery.MANIFEST, and Delivery.HELM for an ApplicationSet
    */

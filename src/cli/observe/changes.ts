@@ -93,7 +93,8 @@ async function newCrds(context: Context, crds: readonly KubeObject[]): Promise<C
 async function removal(context: Context, old: KubeObject, isKept: (live: KubeObject) => boolean): Promise<Change[]> {
   const live = await liveOf(context, old);
   if (!live) return [];
-  const { change, notices } = removalOf(old, isKept(live), hadSecrets(context.release));
+  const isHandedOver = [nameOf(old), "*"].some((name) => context.release.handedOver.includes(`${old.kind} ${name}`));
+  const { change, notices } = removalOf(old, isHandedOver || isKept(live), hadSecrets(context.release));
   if (change.action === "remove") context.findings.effects.set(identityOf(old), undefined);
   context.findings.notices.push(...notices);
   return [change];

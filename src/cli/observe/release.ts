@@ -31,13 +31,17 @@ async function observe(context: Context): Promise<void> {
     before,
     after,
   } = release;
-  if (action === "forget") return void findings.notices.push({ type: "forgotten" });
+  // A helper deletes what is left of a release that has handed over objects.
+  const isRetired = action === "forget" && release.handedOver.length > 0;
+  if (action === "forget" && !isRetired) return void findings.notices.push({ type: "forgotten" });
   const read = (name: ReleaseName): Promise<History> => readHistory(target.api, target.storage, name);
   const oldHistory = before ? await read(before) : [];
   const old = currentRevision(oldHistory);
   // No plan has these, but the cluster still holds what was rendered from them.
   secrets.add(release.writeOnly.map((name) => valueAt(old?.record().values, parseSetPath(name, "set_wo"))));
-  if (action === "delete" || action === "replace") findings.changes.push(...(await uninstallChanges(context, old)));
+  if (action === "delete" || action === "replace" || isRetired) {
+    findings.changes.push(...(await uninstallChanges(context, old)));
+  }
   if (!after) return;
 
   const inputs =

@@ -23,6 +23,8 @@ export interface PlannedRelease {
   readonly writtenValues: readonly string[];
   /** The names in `set_wo`. No plan holds their values. */
   readonly writeOnly: readonly string[];
+  /** The objects that the code has moved out of it, as `StackDescription` names them. */
+  readonly handedOver: readonly string[];
 }
 
 export function releasesIn(plan: Plan, description: StackDescription | undefined): PlannedRelease[] {
@@ -42,6 +44,7 @@ export function releasesIn(plan: Plan, description: StackDescription | undefined
             : recognizeRelease(after ?? before),
         path: (described?.path ?? block["//"].metadata.path).replace(/\/Default$/, "") || undefined,
         writtenValues: block.values,
+        handedOver: description?.handedOver?.[resource.node] ?? [],
         writeOnly: block.set_wo.map(({ name }) => name),
       };
     });

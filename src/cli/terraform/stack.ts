@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { CONFIG, Config } from "./formats";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
-import { count, named, optional, struct, text } from "../../core/shapes";
+import { count, listOf, named, optional, struct, text } from "../../core/shapes";
 import {
   ChartDescription,
   DESCRIPTION_FILE,
@@ -30,6 +30,7 @@ const RESOURCE = struct({
 const DESCRIPTION = struct({
   version: count,
   resources: named(RESOURCE).transform((resources) => Object.fromEntries(resources)),
+  handedOver: named(listOf(text)).transform((handedOver) => Object.fromEntries(handedOver)),
 });
 
 export interface Stack {

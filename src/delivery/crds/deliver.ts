@@ -8,6 +8,7 @@ import { Value, ValueMap } from "../../core/value";
 import { guardTemplates } from "../../helm/crds/wrap";
 import { releasesNeeded } from "../../helm/release-size";
 import { Crd } from "../../kube/crd";
+import { declareObject } from "../objects/declare";
 import { manifestResource } from "../objects/manifest";
 import { generatedRelease, ownerOf } from "../release/generated";
 import { generatedName } from "../release/names";
@@ -34,7 +35,7 @@ export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): T
   }
   const versions = (spec as { versions: ValueMap[] }).versions.map((one) => [one.name, shortHash(crdJson(one))]);
   const allowDataLoss = settings.allowDataLoss.filter((entry) => entry.startsWith(`${crd.name}:`));
-  return generatedRelease(scope, "Default", {
+  const release = generatedRelease(scope, "Default", {
     chart: "crd",
     // As a file, the CRD stays out of the state and the plan.
     files: new Map([["crd.json", json]]),
@@ -48,6 +49,8 @@ export function crdRelease(scope: Construct, crd: Crd, settings: CrdSettings): T
     // Waiting means that the CRD is established, unless its names are taken; the chart checks for that.
     settings: { takeOwnership: true, wait: true, disableOpenapiValidation: true },
   });
+  declareObject(release, crd.object, { within: { namespace: settings.namespace, name, key: crd.name } });
+  return release;
 }
 
 export function crdManifest(scope: Construct, crd: Crd, settings: CrdSettings, adopt: boolean): TerraformResource {

@@ -5,8 +5,8 @@ import { CrdSettings } from "./settings";
 import { fail } from "../../core/errors";
 import { memo } from "../../core/memo";
 import { Crd, sameContent } from "../../kube/crd";
-import { Block, removedBlock } from "../../terraform/blocks";
 import { addressOf, dependenciesOf, elementsOf, orderAfter } from "../../terraform/dependencies";
+import { forgetIfUnknown } from "../../terraform/moves/state-edits";
 import { aliasOf } from "../../terraform/providers";
 import { stackState, State } from "../../terraform/state";
 import { Delivery } from "../options";
@@ -33,9 +33,7 @@ function logicalId(cluster: string, name: string): string {
 /** A stack's CRDs by their logical id. */
 const crdsOf: State<Map<string, SharedCrd>> = stackState("CRDs", (stack) => {
   const crds = new Map<string, SharedCrd>();
-  new Block(stack, "SafeHelmRemovedCrds", "removed", () =>
-    otherDeliveries(stack, [...crds.values()]).map(removedBlock),
-  );
+  forgetIfUnknown(stack, () => otherDeliveries(stack, [...crds.values()]));
   return crds;
 });
 

@@ -7,6 +7,7 @@ import { ValueMap } from "../../core/value";
 import { Chart } from "../../helm/chart/chart";
 import { findCrds } from "../../helm/crds/find";
 import { TemplatedCrds } from "../../helm/crds/templated-crds";
+import { spelledCrds } from "../../helm/crds/templates";
 import { wrapChart } from "../../helm/crds/wrap";
 import { dependenciesOf, orderAfter } from "../../terraform/dependencies";
 import { storageKindOf } from "../../terraform/providers";
@@ -20,8 +21,8 @@ import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
 import { ChartEdit } from "../release/staged-chart";
 
-/** Creates a resource for each of a release's CRDs, and returns the edit that takes them out of the chart. */
-export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit {
+/** Creates a resource for each of a release's CRDs, and returns the inputs with the edit that takes them out of the chart. */
+export function separateCrds(scope: Construct, inputs: ReleaseInputs): ReleaseInputs {
   const props: CrdAwareReleaseProps = inputs.props;
   const { chart } = inputs;
   if (!(chart instanceof Chart)) {
@@ -73,9 +74,12 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ChartEdit
     excluded: props.excludeCrds ?? [],
     ...(inRelease ? { inRelease, allowDataLoss: settings.allowDataLoss } : { delivered: digests }),
   };
-  return {
-    key: toJson([forTemplates, templates.map(({ path }) => path)]),
+  const key = toJson([forTemplates, templates.map(({ path }) => path)]);
+  const edit: ChartEdit = {
+    key: () => key,
     // The names follow from the chart and the values, so the key does without them.
     apply: (original) => wrapChart(original, templates, { ...forTemplates, separate: crds.map(({ name }) => name) }),
   };
+  const templatedCrds = inRelease ? spelledCrds(chart).filter((name) => !props.excludeCrds?.includes(name)) : [];
+  return { ...inputs, edits: [edit], templatedCrds };
 }

@@ -4,6 +4,8 @@ import { checkChoice } from "../../core/checks";
 import { fail } from "../../core/errors";
 import { hasTokens } from "../../core/tokens";
 import { checkNamespace } from "../../kube/names";
+import { IDENTITIES_FILE } from "../../terraform/moves/file";
+import { forgetAddress } from "../../terraform/moves/state-edits";
 import { aliasOf, checkProvider } from "../../terraform/providers";
 import { Delivery, RemovalPolicy } from "../options";
 import { CrdOptions } from "../props/crds";
@@ -23,8 +25,8 @@ export interface CrdSettings {
 }
 
 export const MANIFEST_WARNING: string =
-  "CRDs delivered as manifests have no data-loss guard, and one that leaves the stack is deleted with all its objects, " +
-  "even with prevent_destroy; Delivery.HELM has neither risk";
+  "CRDs delivered as manifests have no data-loss guard, and one that leaves the stack is deleted with all its objects " +
+  `unless ${IDENTITIES_FILE} remembers it; Delivery.HELM has neither risk`;
 
 export function crdSettings(scope: IConstruct, props: CrdOptions & CommonOptions, delivery: Delivery): CrdSettings {
   checkProvider(scope, props.kubernetesProvider, "kubernetes");
@@ -32,6 +34,9 @@ export function crdSettings(scope: IConstruct, props: CrdOptions & CommonOptions
   if (delivery === Delivery.HELM && props.kubernetesProvider) {
     fail("kubernetesProvider is not available with Delivery.HELM", "choose the cluster with helmProvider");
   }
+  props.fromManifests?.forEach((one, index) =>
+    forgetAddress(scope, one, "kubernetes_manifest", `fromManifests[${index}]`),
+  );
   const allowDataLoss = props.allowDataLoss ?? [];
   allowDataLoss.forEach((entry, index) => {
     if (hasTokens(entry) || !/^[a-z\d.-]+:./.test(entry)) {

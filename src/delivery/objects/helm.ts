@@ -1,6 +1,7 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
+import { declareObject } from "./declare";
 import { verifyDeletions } from "./deletions";
 import { fail } from "../../core/errors";
 import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../../core/value";
@@ -69,6 +70,10 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
     },
   });
   if (spec.marker) verifyDeletions(release);
+  const { namespace, name, adopt } = spec;
+  for (const [key, object] of keyed) {
+    declareObject(release, object, { within: { namespace, name, key }, adopts: adopt });
+  }
   return release;
 }
 

@@ -1,9 +1,13 @@
+import type * as DataModule from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
 import type * as ManifestModule from "@cdktf/provider-kubernetes/lib/manifest";
+import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
+import { declareObject } from "./declare";
 import { isCrd, KubeObject, textOf } from "../../kube/object";
 import { addImport } from "../../terraform/blocks";
+import { addressOf } from "../../terraform/dependencies";
 import { describeResource } from "../../terraform/description";
-import { encodeTree } from "../../terraform/encode";
+import { encodeText, encodeTree } from "../../terraform/encode";
 import { keepLifecycle } from "../../terraform/lifecycle";
 
 /** The name under which the API server records the fields that these resources set. */
@@ -11,13 +15,17 @@ export const FIELD_MANAGER: string = "Terraform";
 
 export type ManifestSettings = Omit<ManifestModule.ManifestConfig, "manifest">;
 
-/** One object as a `kubernetes_manifest`. With `adopt`, the object must exist, and is imported. */
+/**
+ * One object as a `kubernetes_manifest`. With `adopt`, the object must exist, and is imported. One that
+ * has moved here is imported if it exists, and `onImport` then gives its manifest, from the expression for the live one.
+ */
 export function manifestResource(
   scope: Construct,
   id: string,
   object: KubeObject,
   adopt: boolean,
   settings: ManifestSettings,
+  onImport?: (live: string) => KubeObject,
 ): ManifestModule.Manifest {
   const { Manifest }: typeof ManifestModule = require("@cdktf/provider-kubernetes/lib/manifest");
   const resource = new Manifest(scope, id, {
@@ -26,10 +34,38 @@ export function manifestResource(
     fieldManager: { name: FIELD_MANAGER, forceConflicts: true },
     ...settings,
   });
+  declareObject(resource, object, {
+    adopts: adopt,
+    // `prevent_destroy` goes with the block that says it.
+    kept: settings.lifecycle?.preventDestroy,
+    adopt(): void {
+      if (adopt) return;
+      const found = findObject(resource, object, resource.provider);
+      addImport(resource, importId(object), found);
+      if (onImport) resource.manifest = encodeTree(onImport(`${found}[0]`)) as unknown as Record<string, unknown>;
+    },
+  });
   describeResource(resource, isCrd(object) ? "crd" : "objects");
   keepLifecycle(resource, settings.lifecycle);
   if (adopt) addImport(resource, importId(object));
   return resource;
+}
+
+/** The expression for a list that holds the live object, if there is one. Reading a single object fails once it is gone. */
+export function findObject(
+  scope: Construct,
+  { apiVersion, kind, metadata }: KubeObject,
+  provider?: TerraformProvider,
+): string {
+  const data: typeof DataModule = require("@cdktf/provider-kubernetes/lib/data-kubernetes-resources");
+  const found = new data.DataKubernetesResources(scope, "Live", {
+    apiVersion,
+    kind,
+    namespace: metadata.namespace ? encodeText(textOf(metadata.namespace)) : undefined,
+    fieldSelector: encodeText(`metadata.name=${textOf(metadata.name)}`),
+    provider,
+  });
+  return `${addressOf(found)}.objects`;
 }
 
 function importId({ apiVersion, kind, metadata }: KubeObject): string {

@@ -9,8 +9,8 @@ import { shortHash } from "../../core/hash";
 import { forEachLeaf, isUnknown, showPath } from "../../core/value";
 import { toCrd } from "../../kube/crd";
 import { identityOf, isSecret, KubeObject, textOf } from "../../kube/object";
-import { addMoved, forget } from "../../terraform/blocks";
 import { orderAfter } from "../../terraform/dependencies";
+import { addMoved, forgetChild } from "../../terraform/moves/state-edits";
 import { claimCrd } from "../crds/registry";
 import { checkManifestCrdOptions, crdSettings, MANIFEST_WARNING } from "../crds/settings";
 import { Delivery, RemovalPolicy } from "../options";
@@ -39,7 +39,7 @@ export function deliverCrds(
         fail(`objects has a CRD with a token at ${showPath("", path)}`, "write CRDs with literal values");
       }
     });
-    return claimCrd(scope, toCrd(object, "objects"), settings, props.adoptExisting ?? false);
+    return claimCrd(scope, toCrd(object, "objects"), settings, adopts(props));
   });
 }
 
@@ -59,7 +59,7 @@ export function deliverAsRelease(
     namespace: props.namespace ?? "default",
     objects,
     marker: true,
-    adopt: props.adoptExisting ?? false,
+    adopt: adopts(props),
     keep: props.removalPolicy === RemovalPolicy.RETAIN,
     wait: props.wait,
     timeout: checkCount(props.timeout, "timeout", 1),
@@ -69,7 +69,12 @@ export function deliverAsRelease(
   });
   addMoved(release, props.movedFrom);
   orderAfter(release);
-  for (const id of new Set(objects.map(manifestId))) forget(scope, id, "kubernetes_manifest");
+  // A manifest has to name the namespace that this set supplies.
+  const named = objects.map((one) => ({
+    ...one,
+    metadata: { namespace: props.namespace ?? "default", ...one.metadata },
+  }));
+  for (const id of new Set([...objects, ...named].map(manifestId))) forgetChild(scope, id, "kubernetes_manifest");
   return release;
 }
 
@@ -98,7 +103,7 @@ export function deliverAsManifests(
       );
     }
     const settings = { provider: props.kubernetesProvider };
-    const manifest = manifestResource(scope, manifestId(object), object, props.adoptExisting ?? false, settings);
+    const manifest = manifestResource(scope, manifestId(object), object, adopts(props), settings);
     if (object.kind === "Namespace") namespaces.set(textOf(object.metadata.name), manifest);
     orderAfter(manifest);
     return manifest;
@@ -107,8 +112,12 @@ export function deliverAsManifests(
     const namespace = namespaces.get(textOf(metadata.namespace));
     if (namespace) manifests[index].node.addDependency(namespace);
   });
-  forget(scope, "Default", "helm_release");
+  forgetChild(scope, "Default", "helm_release");
   return manifests;
+}
+
+function adopts({ adoptExisting = false, fromManifests = [] }: KubernetesObjectsProps): boolean {
+  return adoptExisting || fromManifests.length > 0;
 }
 
 /** An object's address comes from its identity, not from its place in the list. Users' states hold it. */

@@ -27,6 +27,14 @@ export interface CrdOptions {
   readonly allowDataLoss?: string[];
 
   /**
+   * The addresses of plain `Manifest` resources whose objects or CRDs this construct takes over, such as
+   * `kubernetes_manifest.issuer`. Terraform forgets those resources without deleting anything.
+   *
+   * @default - none
+   */
+  readonly fromManifests?: string[];
+
+  /**
    * The `KubernetesProvider` for `Delivery.MANIFEST`, where the stack has several.
    *
    * @default - the stack's Kubernetes provider that has no alias
@@ -37,7 +45,7 @@ export interface CrdOptions {
 /** Props for `CrdAwareRelease`. */
 export interface CrdAwareReleaseProps extends SafeHelmReleaseProps, CrdOptions {
   /**
-   * How each CRD reaches the cluster. `Delivery.MANIFEST` has no data-loss guard, and deletes a CRD that leaves the stack.
+   * How each CRD reaches the cluster. `Delivery.MANIFEST` has no data-loss guard.
    *
    * @default Delivery.HELM
    */

@@ -4,7 +4,7 @@ import { Delivery, RemovalPolicy } from "../options";
 
 /** Props for `KubernetesObjects`. */
 export interface KubernetesObjectsProps extends CommonOptions, CrdOptions {
-  /** A name for the set. Its release is `obj-<name>`, so changing it deletes the objects and creates them again. */
+  /** A name for the set. Its release is `obj-<name>`. */
   readonly name: string;
 
   /**

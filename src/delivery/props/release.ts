@@ -32,7 +32,8 @@ export interface CommonOptions {
   /**
    * The Terraform address that the main resource had before, such as `helm_release.old`.
    *
-   * Not needed when this construct replaces a plain resource that had the same id.
+   * Not needed when this construct replaces a plain resource that had the same id, nor for a move that
+   * `safe-helm-identities.jsonl` has seen.
    *
    * @default - the address has not changed
    */
@@ -120,7 +121,7 @@ export interface SafeHelmReleaseProps extends CommonOptions {
   readonly postRenderers?: PostRenderer[];
 
   /**
-   * Take over a release of this name that is not in the Terraform state, as an upgrade.
+   * Take over a release of this name that is not in the Terraform state, as an upgrade, and objects that no release holds.
    *
    * @default false
    */

@@ -23,7 +23,9 @@ export interface ReleaseInputs {
   readonly props: SafeHelmReleaseProps;
   readonly namespace: string;
   readonly chart: Chart | ProviderChartOptions;
-  readonly edit?: ChartEdit;
+  readonly edits: readonly ChartEdit[];
+  /** The names of the templated CRDs that stay in the release, where an edit looks after them. */
+  readonly templatedCrds?: readonly string[];
   readonly values: ReleaseValues;
   readonly chain: PostRenderChain;
   /** The fingerprint of the chart's and the post-renderers' files. */
@@ -41,9 +43,12 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
     name: encodeText(props.name),
     namespace: encodeText(inputs.namespace),
     ...(chart instanceof Chart
-      ? { chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edit), version: chart.metadata.version }
+      ? {
+          chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edits),
+          version: chart.metadata.version,
+        }
       : providerChart(chart)),
-    values: valuesList(inputs),
+    values: valuesList(inputs, adopting),
     set: wholeIntegers(values.layers, [values.sensitive]),
     setSensitive: wholeIntegers([values.sensitive]),
     postrender: inputs.chain.postrender,
@@ -76,9 +81,9 @@ function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"
  * The list always has the same length. A failed apply saves the old list with the new plan's record of which entries
  * are sensitive, so secrets that had moved to another index would be printed by every later plan.
  */
-function valuesList({ props, chart, values, comments }: ReleaseInputs): string[] {
+export function valuesList({ chart, values, comments }: ReleaseInputs, adopting: boolean): string[] {
   const isEmpty = (map: ValueMap): boolean => Object.keys(map).length === 0;
-  const layers = props.adoptExisting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
+  const layers = adopting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
   if (layers.length > MAX_LAYERS) {
     fail(
       `values and set put more than ${MAX_LAYERS} maps and tokens on top of each other`,

@@ -37,6 +37,7 @@ export function readInputs(scope: Construct, props: SafeHelmReleaseProps): Relea
     props,
     namespace,
     chart: values.resolved?.instances[0].chart ?? chart,
+    edits: [],
     values,
     chain,
     content,

@@ -1,4 +1,4 @@
-import { TerraformProvider } from "cdktf";
+import { TerraformProvider, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { asset } from "../../core/assets";
 import { Files } from "../../core/files";
@@ -16,8 +16,11 @@ const archives: AppCache<Buffer> = appCache();
 
 /** A change to the staged copy of a chart. */
 export interface ChartEdit {
-  /** Tells edits apart. It leaves out the library's own templates, so that a new version of them upgrades nothing. */
-  readonly key: string;
+  /**
+   * Tells edits apart, at synth. It leaves out the library's own templates, so that a new version of them upgrades
+   * nothing, and is empty for an edit that every copy of the chart gets.
+   */
+  readonly key: () => string;
   readonly apply: (chart: Chart) => Chart;
 }
 
@@ -29,18 +32,23 @@ export function stageChart(
   scope: IConstruct,
   chart: Chart,
   guarded: boolean,
-  provider?: TerraformProvider,
-  edit?: ChartEdit,
+  provider: TerraformProvider | undefined,
+  edits: readonly ChartEdit[],
 ): string {
   checked(scope, chart.digest, () => checkArchivable(chart.allFiles, chart.label));
-  const digest = edit ? sha256(chart.digest + edit.key) : chart.digest;
   const produce = (): string => {
+    const key = edits.map((edit) => edit.key()).join("");
+    const digest = key ? sha256(chart.digest + key) : chart.digest;
     const storage = storageKindOf(scope, provider);
     const variant = !guarded ? "-adopting" : storage === "Secret" ? "" : "-configmaps";
     const name = `${chart.metadata.name.replace(/[^\w.-]/g, "_")}-${digest.slice(0, 16)}${variant}`;
     const archive = (): Buffer =>
-      writeArchive(new Map([...(edit?.apply(chart) ?? chart).allFiles, ...templates(guarded, storage)]));
-    return stageFile(scope, `charts/${name}.tgz`, () => archives(scope, name, archive));
+      writeArchive(
+        new Map([...edits.reduce((it, edit) => edit.apply(it), chart).allFiles, ...templates(guarded, storage)]),
+      );
+    // The checks of a chart that adopts know their stack.
+    const sharedAs = guarded ? name : `${name} ${TerraformStack.of(scope).node.path}`;
+    return stageFile(scope, `charts/${name}.tgz`, () => archives(scope, sharedAs, archive));
   };
   return lazyString(produce);
 }

@@ -108,3 +108,21 @@ function keysHoldingCrds(values: ValueMap): string[] {
   });
   return [...keys];
 }
+
+const NAME: RegExp = /\bname["']?:\s*["']?(([a-z\d-]+)(?:\.[a-z\d-]+){2,})(?=["'\s,}]|$)/g;
+const PLURAL: RegExp = /\bplural["']?:\s*["']?([a-z\d-]+)/g;
+const spelled: WeakMap<Chart, string[]> = new WeakMap();
+
+/** The names of the CRDs that a chart spells out for its templates, which may or may not print them. */
+export function spelledCrds(chart: Chart): string[] {
+  return memo(spelled, chart, () => {
+    const own = [...chart.files]
+      .filter(([path, content]) => !path.startsWith("crds/") && content.includes(KIND))
+      .flatMap(([, content]) => {
+        const text = content.toString();
+        const plurals = new Set([...text.matchAll(PLURAL)].map(([, plural]) => plural));
+        return [...text.matchAll(NAME)].flatMap(([, name, plural]) => (plurals.has(plural) ? name : []));
+      });
+    return [...new Set([...own, ...[...chart.subcharts.values()].flatMap(spelledCrds)])].sort();
+  });
+}

@@ -18,18 +18,33 @@ function partialOf(path: string): string {
   return posix.join(posix.dirname(path), `_${posix.basename(path)}.original`);
 }
 
-/** Makes a template a partial, and puts one of `assets/crd-wrapper` in its place to include it. */
-export function wrapTemplate(files: Map<string, Buffer>, path: string, wrapper: "wrapper" | "muted"): void {
-  const partial = partialOf(path);
+/**
+ * Makes a template a partial, and puts one of `assets/crd-wrapper` in its place to include it. A wrapper passes the output
+ * to the templates whose names start with `handlers`. It can be wrapped in turn, with other handlers.
+ */
+export function wrapTemplate(
+  files: Map<string, Buffer>,
+  path: string,
+  wrapper: "wrapper" | "muted",
+  handlers?: string,
+): void {
+  const partial = partialOf(path) + (handlers ? `.${handlers}` : "");
   const literal = (file: string): string => JSON.stringify(file.slice("templates".length));
   const text = asset(`crd-wrapper/${wrapper}.yaml`)
     .toString()
+    .replace("HANDLERS", JSON.stringify(handlers ?? "safe-helm"))
     .replace(/ORIGINAL|WRAPPER/g, (name) => literal(name === "ORIGINAL" ? partial : path));
   files.set(partial, files.get(path)!).set(path, Buffer.from(text));
 }
 
 export function addPartials(files: Map<string, Buffer>, ...names: string[]): void {
   for (const name of names) files.set(`templates/_safe-helm-${name}.tpl`, asset(`crd-wrapper/_safe-helm-${name}.tpl`));
+}
+
+/** A partial that prints settings as JSON. A chart's schema may refuse them as values. */
+export function settingsTemplate(name: string, settings: ValueMap): [string, Buffer] {
+  const define = `{{ define "safe-helm.${name}" }}{{ ${JSON.stringify(formatJson(settings))} }}{{ end }}`;
+  return [`templates/_safe-helm-${name}.tpl`, Buffer.from(define)];
 }
 
 /** The templates of the data-loss guard, by their path in a chart. */
@@ -51,8 +66,7 @@ export function wrapChart(chart: Chart, templates: readonly Template[], settings
     for (const [path, content] of assetFolder("common")) files.set(`templates/${path}`, content);
     for (const [path, content] of guardTemplates()) files.set(path, content);
     files.set("templates/!safe-helm-final-checks.yaml", asset("crd-wrapper/final-checks.yaml"));
-    const define = `{{ define "safe-helm.crd-settings" }}{{ ${JSON.stringify(formatJson(settings))} }}{{ end }}`;
-    files.set("templates/_safe-helm-crd-settings.tpl", Buffer.from(define));
+    files.set(...settingsTemplate("crd-settings", settings));
   });
   const partials = templates.filter((one) => one.chart === chart).map(({ path }) => partialOf(path));
   return withinSecret(wrapped, partials);

@@ -1,11 +1,10 @@
-import { existsSync, realpathSync } from "node:fs";
 import { ChartId } from "./request";
 import { errorCode, fail, InputError } from "../../core/errors";
 import { readLimited } from "../../core/files";
 import { compare } from "../../core/hash";
 import { MAX_LOCK_FILE_BYTES } from "../../core/limits";
 import { memo } from "../../core/memo";
-import { withFileLock, writeAtomically } from "../../core/shared-files";
+import { followLink, withFileLock, writeAtomically } from "../../core/shared-files";
 import { isMap } from "../../core/value";
 
 const FORMAT_VERSION: number = 1;
@@ -41,8 +40,7 @@ export function readLock(path: string): LockEntry[] {
 /** Changes the entries as they are on disk now, so that synths that run at once lose none of each other's. */
 export function changeLock(path: string, change: (entries: LockEntry[]) => LockEntry[]): LockEntry[] {
   try {
-    // Projects may share one lock through symlinks, which a rename would replace.
-    const target = existsSync(path) ? realpathSync(path) : path;
+    const target = followLink(path);
     return withFileLock(target, () => {
       const before = readLock(path);
       const after = change(before);

@@ -31,9 +31,13 @@ export function readSettings(cdktfJson: string | undefined): Settings {
   if (!Number.isSafeInteger(timeoutSeconds) || timeoutSeconds < 1) {
     fail(`SAFE_HELM_FETCH_TIMEOUT is "${SAFE_HELM_FETCH_TIMEOUT}"`, "set it to a whole number of seconds, 1 or more");
   }
-  const project = cdktfJson ? dirname(resolve(cdktfJson)) : (projectAbove(process.cwd()) ?? process.cwd());
   const cacheFolder = resolve(SAFE_HELM_CACHE || join(userFolder("cache"), "cdktf-safe-helm"));
-  return { lockFile: join(project, LOCK_FILE), cacheFolder, mode, updates, timeoutSeconds };
+  return { lockFile: join(projectFolder(cdktfJson), LOCK_FILE), cacheFolder, mode, updates, timeoutSeconds };
+}
+
+/** Where the files go that a project commits: beside its `cdktf.json`, or in the working directory. */
+export function projectFolder(cdktfJson: string | undefined): string {
+  return cdktfJson ? dirname(resolve(cdktfJson)) : (projectAbove(process.cwd()) ?? process.cwd());
 }
 
 function projectAbove(folder: string): string | undefined {

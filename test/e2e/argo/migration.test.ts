@@ -82,11 +82,8 @@ test("switching the delivery never deletes the Application, nor leaves a cascade
     expect(spec.source.targetRevision).toBe("9.0.0");
   };
 
-  expect(await shop.project.failToDeploy(shop.app(props))).toContain("Cannot create resource that already exists");
-  await expectIntact([CASCADE]);
-
-  await shop.project.deploy(shop.app({ ...props, adoptExisting: true }));
-  await shop.project.kubectl("delete", "secret", "--selector=owner=helm,name=argo-app-shop");
+  await shop.project.deploy(shop.app(props));
+  expect(await shop.project.history("argo-app-shop")).toEqual([]);
   await expectIntact([CASCADE]);
   await shop.project.expectEmptyPlan();
 
@@ -94,7 +91,7 @@ test("switching the delivery never deletes the Application, nor leaves a cascade
   expect(await shop.failAndRepair(shop.app({ ...props, cascadeDelete: false }))).toContain("still has a cascade");
   await expectIntact(undefined);
 
-  await shop.project.deploy(shop.app({ ...props, delivery: Delivery.HELM, adoptExisting: true }));
+  await shop.project.deploy(shop.app({ ...props, delivery: Delivery.HELM }));
   await expectIntact([CASCADE]);
   await shop.project.expectEmptyPlan();
 });

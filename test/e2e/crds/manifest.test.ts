@@ -4,6 +4,7 @@ import { CrdAwareReleaseProps, Delivery } from "../../../src";
 import { INTEGER, operatorChart, STRING, widgetProject, yaml } from "../../support/crds";
 import { Project } from "../../support/project";
 import { crdAware } from "../../support/release";
+import { releasesOf } from "../../support/stacks";
 
 const build = (project: Project, props: Partial<CrdAwareReleaseProps>) => (stack: TerraformStack) => {
   project.kubernetesProvider(stack);
@@ -11,7 +12,7 @@ const build = (project: Project, props: Partial<CrdAwareReleaseProps>) => (stack
 };
 const MANIFEST = { crdDelivery: Delivery.MANIFEST };
 
-test("a generated CRD settles as a manifest, shows drift by field, and refuses a destroy", async () => {
+test("a generated CRD settles as a manifest, shows drift by field, refuses a destroy, and stays when it leaves the code", async () => {
   const { project, widgets } = await widgetProject();
   const description = "Costs ${price}, or %{ if x }.";
   const crd = widgets.crd({ size: { ...INTEGER, description } }, { preserveUnknownFields: false });
@@ -34,6 +35,11 @@ test("a generated CRD settles as a manifest, shows drift by field, and refuses a
   expect((await widgets.live()).spec.versions).toEqual(crd.spec.versions);
   await project.expectEmptyPlan();
   await expect(project.terraform.destroy()).rejects.toThrow("Instance cannot be destroyed");
+
+  const { uid } = (await widgets.live()).metadata;
+  await project.deploy(build(project, { ...MANIFEST, excludeCrds: [widgets.name] }));
+  expect((await widgets.live()).metadata.uid).toBe(uid);
+  await project.expectEmptyPlan();
 });
 
 test("switching deliveries, either way, deletes nothing", async () => {
@@ -42,15 +48,15 @@ test("switching deliveries, either way, deletes nothing", async () => {
   await project.deploy(build(project, {}));
   const [{ uid }, widget] = [(await widgets.live()).metadata, await widgets.create("a", { size: 1 })];
 
-  expect(await project.failToDeploy(build(project, MANIFEST))).toContain("already exists");
-  await project.deploy(build(project, { ...MANIFEST, importCrds: ["*"] }));
+  await project.deploy(build(project, MANIFEST));
+  expect(await releasesOf(project)).toEqual(["web"]);
   await project.expectEmptyPlan();
   widgets.ship("crds", { size: INTEGER, b: STRING });
   await project.deploy(build(project, MANIFEST));
   expect(await widgets.fields()).toEqual(["b", "size"]);
 
   widgets.ship("crds", { size: INTEGER, b: STRING, c: STRING });
-  expect(await project.deploy(build(project, {}))).toContain("0 to destroy");
+  expect(await project.deploy(build(project, {}))).not.toMatch(/# (?!helm_release.handover-)\S+ will be destroyed/);
   expect([(await widgets.live()).metadata.uid, await widgets.fields(), await widgets.get("a")]).toEqual([
     uid,
     ["b", "c", "size"],

@@ -202,10 +202,6 @@ test("it survives a rename in the apply that takes it over, and can go back to I
     );
   };
   const back = crdAware(project, { name: "renamed", ...IN_RELEASE });
-  expect(await project.failToDeploy(back)).toContain(
-    `kubectl annotate crd ${widgets.name} --overwrite meta.helm.sh/release-name=renamed`,
-  );
-  await handOver("renamed");
   await project.deploy(back);
   expect(await project.helm("get", "manifest", "renamed")).toContain(widgets.name);
 

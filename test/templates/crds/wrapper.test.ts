@@ -51,7 +51,7 @@ function wrapped(wrapper: "wrapper" | "muted", caller: string): TemplateCase {
 }
 
 describe("at apply", () => {
-  const own = `{{ define "safe-helm.crd-settings" }}{{ toJson (.root | default .).Values.settings }}{{ end }}
+  const own = `{{ define "safe-helm.ownership-settings" }}{{ toJson (.root.Values.settings.moves | default dict) }}{{ end }}{{ define "safe-helm.crd-settings" }}{{ toJson (.root | default .).Values.settings }}{{ end }}
     {{ define "base/_a.yaml.original" }}{{ .Values.text }}{{ end }}`;
   const hook = annotated(SMALL, { "helm.sh/hook": "pre-delete" });
   const ours = (crd: object, annotations = {}) => established(crd, heldBy("web", annotations));
@@ -113,6 +113,11 @@ describe("at apply", () => {
         "it must be the release's",
         release([CRD], IN_RELEASE, [established(CRD)]),
         refuses("exists outside this release"),
+      ],
+      [
+        "unless it has moved here",
+        release([CRD], { ...IN_RELEASE, moves: { takes: { [NAME]: [] } } }, [established(CRD)]),
+        renders(([crd]) => expect(crd.metadata.name).toBe(NAME)),
       ],
       [
         "it may not take another's kind",

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { Annotations, TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { applyChartMoves } from "./charts";
+import { handOver } from "./helpers";
+import { Moves, planMoves, StackMoves } from "./plan";
+import { warningsAbout } from "./warnings";
+import { fail, within } from "../../core/errors";
+import { projectFolder } from "../../helm/remote/settings";
+import { addressOf } from "../../terraform/dependencies";
+import { clusterComparison } from "../../terraform/moves/clusters";
+import { declarationsIn, isDeclared, Resolved, setAddress } from "../../terraform/moves/declare";
+import { IDENTITIES_FILE } from "../../terraform/moves/file";
+import { Identity } from "../../terraform/moves/identity";
+import { prune } from "../../terraform/moves/remember";
+import { applyAddressPlan } from "../../terraform/moves/state-edits";
+import { updateIdentities } from "../../terraform/moves/store";
+import { appState, State } from "../../terraform/state";
+import { warningsOf } from "../release/inputs";
+
+/** The context key that turns the file off. */
+const CONTEXT: string = "cdktf-safe-helm:identities";
+
+/**
+ * Has the app's synth follow what has moved. That takes the whole app, and may change an address, so it comes before
+ * any stack is prepared. CDKTF has no hook there, and only an app's synth prepares stacks.
+ */
+export const followMoves: State<void> = appState("following of moves", (scope) => {
+  let done = false;
+  for (const stack of stacksOf(scope)) {
+    const prepare = stack.prepareStack.bind(stack);
+    const isHooked = Reflect.set(stack, "prepareStack", (): void => {
+      if (!done) within(TerraformStack.of(scope), () => synthesizeMoves(scope));
+      done = true;
+      prepare();
+    });
+    if (isHooked) return;
+  }
+  warningsOf(scope)("the stack overrides prepareStack, so code that moves is not followed; use movedFrom");
+});
+
+function stacksOf(scope: IConstruct): TerraformStack[] {
+  return scope.node.root.node.findAll().filter(TerraformStack.isStack);
+}
+
+function synthesizeMoves(scope: IConstruct): void {
+  const { node } = scope.node.root;
+  const stacks = stacksOf(scope);
+  const declared = stacks.flatMap(declarationsIn);
+  const foreign = new Map(stacks.map((stack) => [stack.node.path, foreignAddresses(stack)]));
+  const compare = clusterComparison(stacks);
+  const pruning = isPruning();
+  const decide = (known: Identity[]): Moves<Resolved> =>
+    planMoves(pruning ? prune(known, new Set(foreign.keys())) : known, declared, foreign, compare);
+
+  // A test's app has no deployments to follow, and must not add its stacks to the project's file.
+  const isOff = String(node.tryGetContext(CONTEXT)) === "false" || node.tryGetContext("cdktfVersion") === "stubbed";
+  const path = join(projectFolder(node.tryGetContext("cdktfJsonPath")), IDENTITIES_FILE);
+  const frozen = process.env.SAFE_HELM_LOCK?.trim() === "frozen";
+  const moves = isOff ? decide([]) : updateIdentities(path, frozen, warningsOf(TerraformStack.of(scope)), decide);
+
+  const plans = stacks.map((stack) => ({ stack, plan: moves.stacks.get(stack.node.path)! }));
+  for (const { stack, plan } of plans.filter((one) => one.plan.things.length > 0)) {
+    applyMoves(stack, plan);
+    applyChartMoves(plan.things, moves.identities);
+    for (const warning of warningsAbout(plan, moves.identities, new Set(foreign.keys()))) {
+      Annotations.of(stack).addWarning(warning);
+    }
+  }
+}
+
+function applyMoves(stack: TerraformStack, plan: StackMoves<Resolved>): void {
+  for (const [{ resource, declaration }, { address, adopts }] of plan.addresses.resources) {
+    setAddress(resource, address);
+    if (adopts) declaration.adopt?.();
+  }
+  applyAddressPlan(stack, plan.addresses);
+  handOver(stack, plan);
+}
+
+function foreignAddresses(stack: TerraformStack): Set<string> {
+  const resources = stack.node.findAll().filter(TerraformResource.isTerraformResource);
+  return new Set(resources.filter((one) => !isDeclared(one)).map(addressOf));
+}
+
+function isPruning(): boolean {
+  const mode = process.env.SAFE_HELM_IDENTITIES?.trim();
+  if (mode && mode !== "prune") fail(`SAFE_HELM_IDENTITIES is "${mode}"`, "set it to prune, or unset it");
+  return mode === "prune";
+}

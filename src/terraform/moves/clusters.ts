@@ -1,0 +1,51 @@
+/* eslint-disable no-restricted-syntax -- few synths compare clusters, so the reader of kubeconfigs loads on first use */
+import { join } from "node:path";
+import { App, TerraformProvider, TerraformStack } from "cdktf";
+import { CompareClusters } from "./candidates";
+import { siteOf, Site } from "./identity";
+import { InputError } from "../../core/errors";
+import { memo } from "../../core/memo";
+import { leavesOf, pick } from "../../core/tree";
+import { Value, valueAt } from "../../core/value";
+import type * as ProviderAccess from "../../helm/provider-access";
+import type * as Kubeconfig from "../../kube/kubeconfig";
+import { isInterpolated } from "../graph";
+import { resolveNow } from "../lazy";
+import { aliasOf } from "../providers";
+
+const NAMING_A_SERVER: string[] = ["host", "config_path", "config_paths", "config_context", "config_context_cluster"];
+
+/** Compares the servers that two sites' providers name. It is asked only about things that may have moved. */
+export function clusterComparison(stacks: readonly TerraformStack[]): CompareClusters {
+  const servers = new Map<string, string | undefined>();
+  const serverAt = (site: Site): string | undefined =>
+    memo(servers, siteOf(site), () => {
+      const providers = stacks.find(({ node }) => node.path === site.stack)?.allProviders() ?? [];
+      const named = new Set(providers.filter((one) => aliasOf(one) === site.provider).flatMap(serversOf));
+      return named.size === 1 ? [...named][0] : undefined;
+    });
+  return (a, b) => {
+    if (siteOf(a) === siteOf(b)) return "same";
+    const [first, second] = [serverAt(a), serverAt(b)];
+    return !first || !second ? "unknown" : first === second ? "same" : "different";
+  };
+}
+
+/** The environment is left out, since Terraform may run in another. A token leaves the server unknown. */
+function serversOf(provider: TerraformProvider): (string | undefined)[] {
+  const type = provider.terraformResourceType;
+  if (type !== "helm" && type !== "kubernetes") return [];
+  const block = valueAt(resolveNow(provider, provider.toTerraform()) as Value, ["provider", type, 0]);
+  const settings = pick(type === "helm" ? valueAt(block, ["kubernetes"]) : block, ...NAMING_A_SERVER);
+  if (leavesOf(settings).some((leaf) => isInterpolated(String(leaf)))) return [undefined];
+  const { providerAccess }: typeof ProviderAccess = require("../../helm/provider-access");
+  const { serverOf }: typeof Kubeconfig = require("../../kube/kubeconfig");
+  try {
+    const access = providerAccess(settings, {}, join(App.of(provider).outdir, "stacks", provider.cdktfStack.node.id));
+    return [access && serverOf(access).replace(/^\w+:\/\/|(:443)?\/*$/g, "")];
+  } catch (error) {
+    // The kubeconfig need exist only where Terraform runs.
+    if (error instanceof InputError) return [undefined];
+    throw error;
+  }
+}

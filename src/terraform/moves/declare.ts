@@ -1,0 +1,105 @@
+import { TerraformResource, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { Declared, hasPlaceholders, Name, Place, placeholder, releaseKey, replacePlaceholders } from "./identity";
+import { deferLogicalId } from "./late-address";
+import { shortHash } from "../../core/hash";
+import { splitTokens } from "../../core/tokens";
+import { addressOf } from "../dependencies";
+import { isInterpolated } from "../graph";
+import { resolveNow } from "../lazy";
+import { aliasOf } from "../providers";
+import { stackState, State } from "../state";
+
+/** Something that a resource delivers: itself, or an object in its release. The texts may hold tokens. */
+export interface Declaration
+  extends Name, Pick<Declared, "adopts" | "inputs">, Pick<Place, "apiVersion" | "chart" | "kept"> {
+  /** For an object in a release: that release's name, and what its chart calls the object. */
+  readonly within?: { readonly namespace: string; readonly name: string; readonly key: string };
+  /** Makes the resource take over what it finds, when that may be in no state of this stack. */
+  readonly adopt?: () => void;
+}
+
+/** A declaration at synth, with its tokens named. */
+export interface Resolved extends Declared {
+  readonly resource: TerraformResource;
+  readonly declaration: Declaration;
+}
+
+interface Delivered {
+  readonly declarations: Declaration[];
+  readonly setLogicalId: (id: string) => void;
+  movedFrom?: string;
+}
+
+const deliveredIn: State<Map<IConstruct, Delivered>> = stackState("declarations", () => new Map());
+const tokensIn: State<Map<string, string>> = stackState("tokens in names", () => new Map());
+
+/** Says what a resource delivers, so that it is followed when its code moves. Do so before anything refers to it. */
+export function declare(resource: TerraformResource, ...declarations: Declaration[]): void {
+  const all = deliveredIn(resource);
+  if (!all.has(resource)) all.set(resource, { declarations: [], setLogicalId: deferLogicalId(resource) });
+  all.get(resource)!.declarations.push(...declarations);
+}
+
+/** Notes a resource's `movedFrom`, which settles what it was where its name does not. */
+export function declareMovedFrom(resource: TerraformResource, address: string): void {
+  deliveredIn(resource).get(resource)!.movedFrom = address;
+}
+
+export function isDeclared(resource: TerraformResource): boolean {
+  return deliveredIn(resource).has(resource);
+}
+
+export function setAddress(resource: TerraformResource, address: string): void {
+  deliveredIn(resource).get(resource)!.setLogicalId(address.split(".")[1]);
+}
+
+/** What the resources that are still in a stack deliver. */
+export function declarationsIn(stack: TerraformStack): Resolved[] {
+  const all = deliveredIn(stack);
+  return stack.node.findAll().flatMap((construct) => {
+    const resource = construct as TerraformResource;
+    const { declarations = [], movedFrom } = all.get(resource) ?? {};
+    return declarations.map((declaration): Resolved => {
+      const { kind, adopts, inputs, apiVersion, chart, kept, within } = declaration;
+      const holder = within
+        ? { release: releaseKey(withPlaceholders(stack, within)) }
+        : { address: addressOf(resource) };
+      const site = { stack: stack.node.path, provider: aliasOf(resource.provider) };
+      const place = { ...holder, apiVersion, chart, kept };
+      return {
+        ...site,
+        kind,
+        ...withPlaceholders(stack, declaration),
+        place,
+        adopts,
+        inputs,
+        movedFrom,
+        resource,
+        declaration,
+      };
+    });
+  });
+}
+
+/** A remembered name as a stack can write it, unless it has a token that none of the stack's declarations has now. */
+export function withTokens(stack: TerraformStack, text: string): string | undefined {
+  const restored = replacePlaceholders(text, (one) => tokensIn(stack).get(one) ?? one);
+  return hasPlaceholders(restored) ? undefined : restored;
+}
+
+/** A token is known by a digest of its expression, which outlasts a synth and shows nothing of it. */
+function withPlaceholders(scope: TerraformStack, { namespace, name }: Omit<Name, "kind">): Omit<Name, "kind"> {
+  const nameToken = (token: string | number): string => {
+    const resolved = String(resolveNow(scope, token));
+    if (!isInterpolated(resolved)) return resolved;
+    const text = placeholder(shortHash(resolved).slice(0, 8));
+    tokensIn(scope).set(text, String(token));
+    return text;
+  };
+  const convert = (text: string): string =>
+    splitTokens(text)
+      .map((part) => (typeof part === "string" ? part : nameToken(part.token)))
+      .join("");
+  return { namespace: convert(namespace), name: convert(name) };
+}

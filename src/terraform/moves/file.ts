@@ -1,0 +1,89 @@
+import { Identity, idOf, Place, placeKey } from "./identity";
+import { fail } from "../../core/errors";
+import { compare } from "../../core/hash";
+import { groupBy } from "../../core/memo";
+import { isMap } from "../../core/value";
+
+export const IDENTITIES_FILE: string = "safe-helm-identities.jsonl";
+
+const FORMAT_VERSION: number = 1;
+const ABOUT: string =
+  "Written by cdktf-safe-helm, so that moving code deletes nothing. Commit it. In a merge, keep both sides.";
+const CONFLICT_MARKER: RegExp = /^([<=>|])\1{6}/;
+const ADDRESS: RegExp = /^[a-z]\w*\.[A-Za-z_][\w-]*$/;
+const REPAIR: string = "restore the file from version control";
+const KEYS: (keyof Identity | keyof Place)[] = [
+  ...(["stack", "provider", "kind", "namespace", "name", "places", "from", "baseline"] as const),
+  ...(["address", "release", "apiVersion", "chart", "kept", "twin", "left"] as const),
+];
+
+/** One sorted line for each identity, so that branches mostly change different lines, and any two can be joined. */
+export function formatIdentities(identities: readonly Identity[]): string {
+  const lines = [...identities]
+    .sort((a, b) => compare(idOf(a), idOf(b)))
+    .map(({ provider, namespace, from, ...rest }) => ({
+      ...rest,
+      provider: provider || undefined,
+      namespace: namespace || undefined,
+      from: from?.length ? from : undefined,
+    }))
+    .map((identity) => JSON.stringify(identity, KEYS));
+  return [JSON.stringify({ formatVersion: FORMAT_VERSION, about: ABOUT }), ...lines, ""].join("\n");
+}
+
+/** Both sides of a merge conflict are read, since either may be what was applied. */
+export function parseIdentities(text: string, path: string): Identity[] {
+  const identities = text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const isEntry = line.trim() !== "" && !CONFLICT_MARKER.test(line);
+    return isEntry ? parseLine(line, `${path} line ${index + 1}`) : [];
+  });
+  return [...groupBy(identities, idOf).values()].map((versions) => versions.reduce(union));
+}
+
+function parseLine(line: string, label: string): Identity[] {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(line);
+  } catch {
+    if (line.includes("\0")) fail(`${label} is not UTF-8`, "save the file as UTF-8");
+    fail(`${label} is not one JSON object`, REPAIR);
+  }
+  if (isMap(parsed) && typeof parsed.formatVersion === "number") {
+    if (parsed.formatVersion === FORMAT_VERSION) return [];
+    fail(
+      `${label} has formatVersion ${parsed.formatVersion}, which is newer than this library`,
+      "upgrade cdktf-safe-helm",
+    );
+  }
+  const identity: unknown = isMap(parsed) && { provider: "", namespace: "", ...parsed };
+  return isIdentity(identity) ? [identity] : fail(`${label} is not an identity with its places`, REPAIR);
+}
+
+function isIdentity(value: unknown): value is Identity {
+  if (!isMap(value) || !Array.isArray(value.places) || value.places.length === 0) return false;
+  const { stack, provider, kind, namespace, name, places, from = [] } = value;
+  return (
+    Array.isArray(from) && [stack, provider, kind, namespace, name, ...from].every(isText) && places.every(isPlace)
+  );
+}
+
+function isPlace(value: unknown): boolean {
+  if (!isMap(value)) return false;
+  return isText(value.address) ? ADDRESS.test(value.address) : isText(value.release) && isText(value.apiVersion);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string";
+}
+
+/** A place that either side still declares goes last, and counts as declared until the next synth of its stack. */
+function union(a: Identity, b: Identity): Identity {
+  const all = [...a.places, ...b.places].sort((x, y) => Number(!x.left) - Number(!y.left));
+  const places = [...new Map(all.map((place) => [placeKey(place), place])).values()];
+  return {
+    ...a,
+    places: places.sort((x, y) => Number(!x.left) - Number(!y.left)),
+    from: [...new Set([...(a.from ?? []), ...(b.from ?? [])])],
+    baseline: a.baseline ?? b.baseline,
+  };
+}

@@ -1,0 +1,37 @@
+import { Thing } from "./follow";
+import { Declared, Identity, idOf, Place, placeKey, wasDeclared } from "./identity";
+
+/** What to remember after a synth, in which each declaration with a resource got `addressOf` it. */
+export function remember<D extends Declared>(
+  things: readonly Thing<D>[],
+  addressOf: (declared: D) => string | undefined,
+): Identity[] {
+  const recordedStacks = new Set(things.flatMap(({ identity }) => (identity.places.length > 0 ? identity.stack : [])));
+  return things.map((thing) => {
+    const { identity, declared } = thing;
+    const from = thing.from.map((one) => idOf(one.identity)).sort();
+    if (!thing.synthesized) return { ...identity, from };
+    const twin = declared.filter(({ place }) => place.address).length > 1 || undefined;
+    const current = declared.map((one): Place => ({ ...one.place, address: addressOf(one), twin }));
+    const former = identity.places
+      .filter((place) => !current.some((one) => placeKey(one) === placeKey(place)))
+      .map((place): Place => ({ ...place, left: true, twin: place.twin || thing.joined || undefined }));
+    const baseline = isAtBaseline(thing, recordedStacks.has(identity.stack)) ? declared[0].inputs : undefined;
+    return { ...identity, places: [...former, ...current], from, baseline };
+  });
+}
+
+/** A release that has not changed since its stack was first recorded may have been deployed by an older library. */
+function isAtBaseline({ identity, declared, from }: Thing, stackIsRecorded: boolean): boolean {
+  if (declared[0]?.inputs === undefined) return false;
+  const earlier = [identity, ...from.map((one) => one.identity)];
+  return !stackIsRecorded || earlier.some(({ baseline }) => baseline === declared[0].inputs);
+}
+
+/** Drops the past of these stacks, which is of no use once every state has caught up. */
+export function prune(identities: readonly Identity[], stacks: ReadonlySet<string>): Identity[] {
+  return identities.flatMap((identity) => {
+    if (!stacks.has(identity.stack)) return identity;
+    return wasDeclared(identity) ? { ...identity, places: identity.places.filter(({ left }) => !left) } : [];
+  });
+}
