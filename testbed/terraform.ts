@@ -14,12 +14,15 @@ export class Terraform {
 
   /** Runs a command, after `init` where the stack's providers have changed. It may fail. */
   async attempt(...args: string[]): Promise<ExecResult> {
-    const options = { cwd: this.folder, env: { TF_CLI_ARGS: "-no-color", ...this.env } };
     const config = JSON.parse(readFileSync(join(this.folder, "cdk.tf.json"), "utf8"));
     const needs = JSON.stringify([config.terraform, config.module]);
-    if (needs !== this.initializedFor) await exec(this.program, ["init", "-upgrade"], options);
+    if (needs !== this.initializedFor) await this.init(config);
     this.initializedFor = needs;
-    return tryExec(this.program, args, options);
+    return tryExec(this.program, args, { cwd: this.folder, env: { TF_CLI_ARGS: "-no-color", ...this.env } });
+  }
+
+  protected async init(_config: object): Promise<void> {
+    await exec(this.program, ["init", "-upgrade", "-no-color"], { cwd: this.folder, env: this.env });
   }
 
   /** Runs a command that must succeed, and returns all that it printed. */

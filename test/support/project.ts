@@ -4,6 +4,7 @@ import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { App, TerraformStack } from "cdktf";
 import { FileTree, inFolder, tempFolder, writeFiles } from "./files";
+import { QuickTerraform } from "./quick-terraform";
 import { readSynthesized, Synthesized } from "./synth";
 import { Cluster } from "../../testbed/cluster";
 import { Terraform } from "../../testbed/terraform";
@@ -50,7 +51,7 @@ export class Project {
     this.cluster = options.cluster ?? sharedCluster();
     this.stackName = options.stack ?? "prod";
     this.env = isolatedEnv(tempFolder(), ...(options.tools ?? []), pinnedTools());
-    this.terraform = new Terraform(join(folder, "cdktf.out", "stacks", this.stackName), this.env, options.program);
+    this.terraform = new QuickTerraform(join(folder, "cdktf.out", "stacks", this.stackName), this.env, options.program);
   }
 
   write(files: FileTree): void {

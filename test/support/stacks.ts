@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { App, TerraformStack } from "cdktf";
 import { Build, Project } from "./project";
+import { QuickTerraform } from "./quick-terraform";
 import { readSynthesized } from "./synth";
 import { Terraform } from "../../testbed/terraform";
 
@@ -13,7 +14,7 @@ export class Stacks {
 
   terraform(stack: string): Terraform {
     const folder = join(this.project.folder, "cdktf.out", "stacks", stack);
-    if (!this.terraforms.has(stack)) this.terraforms.set(stack, new Terraform(folder, this.project.env));
+    if (!this.terraforms.has(stack)) this.terraforms.set(stack, new QuickTerraform(folder, this.project.env));
     return this.terraforms.get(stack)!;
   }
 
