@@ -44,6 +44,7 @@ export class PostRenderer {
     return new PostRenderer((_, prop, namespace) => ({
       instructions: patchInstructions(prop, namespace, patches, options),
       files: new Map(),
+      includeHooks: options.includeHooks ?? undefined,
     }));
   }
 

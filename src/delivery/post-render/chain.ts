@@ -1,8 +1,10 @@
 import type { ReleasePostrender } from "@cdktf/provider-helm/lib/release";
 import { IConstruct } from "constructs";
 import { stepArguments } from "./arguments";
-import { fail } from "../../core/errors";
+import { HookPatches, hookPatches } from "./hooks";
+import { fail, Warn } from "../../core/errors";
 import { fingerprint } from "../../helm/chart/fingerprint";
+import { ResolvedChart } from "../../helm/chart/instances";
 import { stageProgram } from "../../terraform/staging";
 import { PostRenderer } from "../post-renderer";
 
@@ -11,6 +13,7 @@ export interface PostRenderChain {
   readonly postrender?: ReleasePostrender;
   /** Comments that name every staged file. */
   readonly fingerprint: string;
+  readonly hooks?: HookPatches;
 }
 
 /** Stages a release's post-renderers behind the one program that Helm allows. */
@@ -18,6 +21,8 @@ export function postRenderChain(
   scope: IConstruct,
   namespace: string,
   renderers: readonly PostRenderer[] = [],
+  resolved: ResolvedChart | undefined,
+  warn: Warn,
 ): PostRenderChain {
   if (!Array.isArray(renderers)) fail("postRenderers is not a list", "pass [renderer]");
   if (renderers.length === 0) return { fingerprint: "" };
@@ -36,5 +41,6 @@ export function postRenderChain(
     fingerprint: steps
       .map((step, index) => (step.files.size > 0 ? fingerprint(`postRenderers[${index}]`, step.files) : ""))
       .join(""),
+    hooks: hookPatches(steps, resolved, warn),
   };
 }

@@ -12,6 +12,8 @@ export interface Step {
   readonly instructions: ValueMap;
   /** The files whose edits upgrade the release. */
   readonly files: Files;
+  /** For patches: what the user said about hooks. */
+  readonly includeHooks?: boolean;
 }
 
 /** Makes the step for one release. `prop` names the post-renderer in errors, and `namespace` is the release's. */

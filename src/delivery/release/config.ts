@@ -38,13 +38,15 @@ export interface ReleaseInputs {
 export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseConfig {
   const { props, chart, values } = inputs;
   const adopting = props.adoptExisting ?? false;
+  // The other edits know the chart as it was read.
+  const edits = inputs.chain.hooks ? [...inputs.edits, inputs.chain.hooks.edit] : inputs.edits;
   const config: ReleaseConfig = {
     ...settings(props),
     name: encodeText(props.name),
     namespace: encodeText(inputs.namespace),
     ...(chart instanceof Chart
       ? {
-          chart: stageChart(scope, chart, !adopting, props.helmProvider, inputs.edits),
+          chart: stageChart(scope, chart, !adopting, props.helmProvider, edits),
           version: chart.metadata.version,
         }
       : providerChart(chart)),
@@ -81,9 +83,10 @@ function providerChart(chart: ProviderChartOptions): Pick<ReleaseConfig, "chart"
  * The list always has the same length. A failed apply saves the old list with the new plan's record of which entries
  * are sensitive, so secrets that had moved to another index would be printed by every later plan.
  */
-export function valuesList({ chart, values, comments }: ReleaseInputs, adopting: boolean): string[] {
+export function valuesList({ chart, values, chain, comments }: ReleaseInputs, adopting: boolean): string[] {
   const isEmpty = (map: ValueMap): boolean => Object.keys(map).length === 0;
-  const layers = adopting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
+  const given = adopting && isEmpty(values.merged) ? [harmlessValue(chart)] : values.layers;
+  const layers = chain.hooks ? [...given, chain.hooks.values] : given;
   if (layers.length > MAX_LAYERS) {
     fail(
       `values and set put more than ${MAX_LAYERS} maps and tokens on top of each other`,

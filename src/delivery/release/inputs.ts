@@ -31,7 +31,7 @@ export function readInputs(scope: Construct, props: SafeHelmReleaseProps): Relea
   }
   const values = releaseValues(props, known, warningsOf(scope));
   checkValues(values, props, warningsOf(scope));
-  const chain = postRenderChain(scope, namespace, props.postRenderers);
+  const chain = postRenderChain(scope, namespace, props.postRenderers, values.resolved, warningsOf(scope));
   const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
   return {
     props,

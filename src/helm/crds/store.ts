@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import { asset } from "../../core/assets";
 import { formatJson } from "../../core/serialize";
-import { ValueMap } from "../../core/value";
 import { Chart, freeFolder } from "../chart/chart";
-import { Schema, SCHEMA_FILE, schemaOf } from "../checks/schema";
+import { addFirstTemplate, admitKey } from "../chart/internal-value";
 import { releasesNeeded } from "../release-size";
 
 /** It sorts first, so that a template defined in it still overrides another subchart's. */
@@ -32,23 +31,14 @@ export function withinSecret(chart: Chart, wrapped: readonly string[]): Chart {
       files.set(path, Buffer.from(`{{ include ${formatJson(`${chart.metadata.name}/charts/${STORE}/${target}`)} . }}`));
     }
   }
-  // Helm renders the deepest path first.
-  const depth = Math.max(...[...files.keys()].map((path) => path.split("/").length));
   const first = asset("crd-wrapper/store.yaml").toString().replaceAll("STORE", formatJson(STORE));
-  files.set(`templates/${"safe-helm/".repeat(depth)}store.yaml`, Buffer.from(first));
-  const schema = schemaOf(chart);
-  if (schema) files.set(SCHEMA_FILE, admitStore(schema));
-  const store = Chart.fromFiles(moved, chart.label);
+  addFirstTemplate(files, chart, "store.yaml", Buffer.from(first));
+  // Helm adds a key for each subchart to the values, before it checks them against the schema.
+  admitKey(files, chart, STORE);
+  const store = Chart.fromFiles(moved, `${chart.label} > charts/${STORE}`);
   return chart.with({ files, subcharts: new Map(chart.subcharts).set(freeFolder(chart.subcharts, STORE), store) });
 }
 
 function isPartial(path: string): boolean {
   return posix.basename(path).startsWith("_");
-}
-
-/** Helm adds a key for each subchart to the values, before it checks them against the schema. */
-function admitStore({ root }: Schema): Buffer {
-  const copy = new Schema(structuredClone(root));
-  for (const rule of copy.expand(copy.root)) rule.properties = { ...(rule.properties as ValueMap), [STORE]: {} };
-  return Buffer.from(JSON.stringify(copy.root));
 }

@@ -49,7 +49,7 @@ export function mutatingTemplates(chart: Chart): Template[] {
 }
 
 /** The rendered templates that match, or that include, at any depth, a template that does. */
-function templatesThatUse(chart: Chart, matches: (text: string, owner: Chart) => boolean): Template[] {
+export function templatesThatUse(chart: Chart, matches: (text: string, owner: Chart) => boolean): Template[] {
   const templates = templatesOf(chart);
   let pending = templates.flatMap((template) => {
     // Text after a `define` is counted as its body, up to the next one.

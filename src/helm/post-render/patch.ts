@@ -123,4 +123,11 @@ export interface PatchOptions {
    * @default - none
    */
   readonly images?: ImageOverride[];
+
+  /**
+   * Apply the patches, images, labels and annotations to the chart's hooks too, such as a migration Job.
+   *
+   * @default - hooks stay as they are, with a warning if the chart has one that this step may be meant for
+   */
+  readonly includeHooks?: boolean;
 }

@@ -13,7 +13,15 @@ export function patchInstructions(
   options: PatchOptions,
 ): ValueMap {
   const checked = checkList(normalize(patches, `${prop}.patches`), `${prop}.patches`, checkPatch);
-  const given = checkFields(normalize(options, prop), prop, ["commonLabels", "commonAnnotations", "images"]);
+  const given = checkFields(normalize(options, prop), prop, [
+    "commonLabels",
+    "commonAnnotations",
+    "images",
+    "includeHooks",
+  ]);
+  if (typeof (given.includeHooks ?? false) !== "boolean") {
+    fail(`${prop}.includeHooks is not a literal boolean`, "pass true or false");
+  }
   const instructions: ValueMap = {
     type: "patches",
     label: "patches",
