@@ -6,6 +6,13 @@ import { applyMerges } from "./yaml/merges";
 import { nodeListener } from "./yaml/nodes";
 import { schemaFor } from "./yaml/schema";
 
+const NEAR_LINES: number = 3;
+const PASTED: [RegExp, string][] = [
+  [/^ *\u00a0|[:-]\u00a0/, "type a space in place of the no-break space"],
+  [/^```/, "remove the Markdown fence"],
+  [/^\s*\/\//, "write # in place of // for the comment"],
+];
+
 /** Where readers of YAML differ. */
 export interface YamlOptions {
   /** Keeps each number as a `NumberText`, for data that will be written again. */
@@ -33,10 +40,20 @@ export function parseYaml(content: Buffer | string, name: string, options: YamlO
     }
     // An unquoted secret that starts with `*` or `!` would be quoted back as an alias or a tag.
     const reason = error.reason.replace(/ ".*"|: .*| !<.*>/s, "");
-    return fail(`${name} is not valid YAML at line ${line}: ${reason}`, "correct that line");
+    return fail(`${name} is not valid YAML at line ${line}: ${reason}`, likelyFix(text, line));
   }
   if (seen.alias) checkAliases(documents, name, text.length);
   return seen.merge ? documents.map((document) => applyMerges(document, name)) : documents;
+}
+
+/** The parser may notice a pasted character only on a later line, and then does not name it. */
+function likelyFix(text: string, line: number): string {
+  const lines = text.split(/\r\n?|\n/, line);
+  for (let index = lines.length - 1; index >= Math.max(0, line - NEAR_LINES); index--) {
+    const found = PASTED.find(([pattern]) => pattern.test(lines[index]));
+    if (found) return `${found[1]} at line ${index + 1}`;
+  }
+  return "correct that line";
 }
 
 /** A file's text, in the encoding that its byte order mark names, or else UTF-8. */

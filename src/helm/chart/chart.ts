@@ -113,11 +113,16 @@ function readMetadata(files: Files, label: string): Metadata {
   if (!/^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/.test(text(raw.version))) {
     fail(`${label} has the version "${text(raw.version)}" in Chart.yaml`, "use a semantic version, such as 1.2.0");
   }
+  const dependencies = list(raw.dependencies).filter(isMap).map(readDependency);
+  const misnamed = dependencies.find(({ alias }) => alias && !/^[\w-]+$/.test(alias));
+  if (misnamed) {
+    fail(`${label} has the alias "${misnamed.alias}", which Helm refuses`, "use only a-z, A-Z, 0-9, - and _");
+  }
   return {
     name: text(raw.name),
     version: text(raw.version),
     isLibrary: raw.type === "library",
-    dependencies: list(raw.dependencies).filter(isMap).map(readDependency),
+    dependencies,
   };
 }
 

@@ -15,6 +15,10 @@ const RANGE: RegExp = /(\\.|[^\\])(?:-(\\.|[^\\]))?/gsu;
  * wins, and `!pattern` ignores everything that does not match.
  */
 export function parseIgnore(text: string, label: string): Ignore {
+  // Helm would match nothing, and ship what the file was meant to keep out.
+  if (/\r[^\r\n]|\0/.test(text)) {
+    fail(`${label} has CR line ends or is UTF-16, which Helm misreads`, "save it as UTF-8 with LF");
+  }
   const rules = [...text.split("\n"), ALWAYS].flatMap((raw, index) => {
     const line = raw.trim();
     return line === "" || line.startsWith("#") ? [] : [parseRule(line, `${label} line ${index + 1}`)];

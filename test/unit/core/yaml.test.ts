@@ -53,3 +53,10 @@ test.each([
 test("an alias inside its own anchor is refused", () => {
   expect(() => parseYaml("a: &a [*a]", "file")).toThrow("file has an alias inside its own anchor; remove the cycle");
 });
+
+test.each([
+  ["# a\na:\u00a01\nb:\n  c: 2", "type a space in place of the no-break space at line 2"],
+  ["```yaml\na: 1\n```", "remove the Markdown fence at line 1"],
+  ['// exported\n{"a": 1}', "write # in place of // for the comment at line 1"],
+  ["a: b\u00a0c\n d: 1", "correct that line"],
+])("the error for %j says: %s", (text, fix) => expect(() => parseYaml(text, "file")).toThrow(`; ${fix}`));

@@ -66,6 +66,13 @@ test.each<[string, FileTree, Partial<SafeHelmReleaseProps>]>([
     { ...depends({ repository: "file://../lib" }), "lib/Chart.yaml": chartYaml("lib", { version: "2.0.0" }) },
     {},
   ],
+  ['chart "chart" has the alias "db.", which Helm refuses', depends({ alias: "db." }), {}],
+  ['chart "chart" > .helmignore has CR line ends or is UTF-16', { "chart/.helmignore": "# keys\r*.key\r" }, {}],
+  [
+    'chart "chart" > .helmignore has CR line ends or is UTF-16',
+    { "chart/.helmignore": Buffer.from("\ufeff*.key", "utf16le") },
+    {},
+  ],
   ['chart "chart" depends on itself', depends({ repository: "file://." }), {}],
   ['chart "a.tgz" is not a whole gzipped tar archive', { "a.tgz": "text" }, archive],
   ['chart "a.tgz" is not a whole gzipped tar archive', { "a.tgz": gzipSync("not a tar".repeat(100)) }, archive],
