@@ -1,4 +1,5 @@
 import { applications, crdApply, crdPlan, guard } from "./cluster-cases";
+import { drift } from "./drift-cases";
 import { crdSynth, importing, releases } from "./local-cases";
 import { printHeader } from "./report";
 import { DATA } from "./support";
@@ -11,6 +12,7 @@ const CASES: Record<string, () => Promise<void>> = {
   applications,
   importing,
   guard,
+  drift,
 };
 
 async function main(names: string[]): Promise<void> {

@@ -53,6 +53,14 @@ const STACKS: Record<string, (stack: TerraformStack, count: number) => void> = {
       new SafeHelmRelease(stack, name, { name, chart: ChartSource.fromDirectory("chart"), values: values(name) });
     }
   },
+  watched(stack, count) {
+    new HelmProvider(stack, "helm");
+    const [namespace, driftPolicy] = [process.env.BENCH_NAMESPACE, process.env.BENCH_POLICY as Library.DriftPolicy];
+    const chart = ChartSource.fromDirectory("chart");
+    for (const name of names(count)) {
+      new SafeHelmRelease(stack, name, { name, namespace, chart, driftPolicy, wait: false });
+    }
+  },
   releasesWithAssets(stack, count) {
     new HelmProvider(stack, "helm");
     for (const name of names(count)) {

@@ -22,7 +22,7 @@ async function readBack(cluster: Cluster): Promise<Record<string, string>> {
   return { ...data, "prometheus.io/scrape": metadata.annotations["prometheus.io/scrape"] };
 }
 
-async function deployTwice(cluster: Cluster): Promise<void> {
+async function deployAndMend(cluster: Cluster): Promise<void> {
   const env = { ...isolatedEnv(join(folder, "home"), pinnedTools()), KUBE_CONFIG_PATH: cluster.kubeconfig };
   const terraform = new Terraform(join(folder, "cdktf.out", "stacks", EXAMPLE), env);
   step("Deploying");
@@ -40,6 +40,11 @@ async function deployTwice(cluster: Cluster): Promise<void> {
   const changed = Object.entries(await readBack(cluster)).filter(([key, value]) => value !== before[key]);
   if (changed.length === 0) throw new Error("The edit did not reach the cluster.");
   for (const [key, value] of changed) console.log(`    ${key}: "${before[key]}" -> "${value}"`);
+
+  step("Deleting the ConfigMap by hand, and deploying the same code");
+  await cluster.kubectl("delete", "configmap", "web");
+  show(await terraform.apply(), /will be updated|\+ # |^Apply complete/);
+  console.log(`    The ConfigMap is back, with ${JSON.stringify(await readBack(cluster))}`);
 
   step("Planning once more");
   show(await terraform.assertEmptyPlan(), /^No changes/);
@@ -61,7 +66,7 @@ async function main(): Promise<void> {
   step("Starting etcd and kube-apiserver on loopback");
   const plane = await startControlPlane();
   try {
-    await deployTwice(plane.cluster);
+    await deployAndMend(plane.cluster);
   } finally {
     await plane.stop();
   }

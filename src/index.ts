@@ -23,6 +23,7 @@ export * from "./delivery/chart-source";
 export * from "./delivery/options";
 export * from "./delivery/post-renderer";
 export * from "./delivery/props/crds";
+export * from "./delivery/props/drift";
 export * from "./delivery/props/objects";
 export * from "./delivery/props/release";
 export * from "./helm/chart/source-options";

@@ -4,6 +4,7 @@ import { fieldsOf } from "./tree";
 import { checkChoice, checkCount } from "../core/checks";
 import { fail } from "../core/errors";
 import { Path, ValueMap } from "../core/value";
+import { DRIFT_PROPS } from "../delivery/drift-policy";
 import { Delivery, RemovalPolicy } from "../delivery/options";
 import { checkName, checkNamespace } from "../kube/names";
 import { KubeObject } from "../kube/object";
@@ -42,6 +43,7 @@ export function checkDelivery({ delivery, waitFor }: Deliverable, options: ArgoO
     ["kubernetesProvider", options.kubernetesProvider, Delivery.MANIFEST],
     ["helmProvider", options.helmProvider, Delivery.HELM],
     ["redeployKey", options.redeployKey, Delivery.HELM],
+    ...DRIFT_PROPS.map((prop): [string, unknown, Delivery] => [prop, options[prop], Delivery.HELM]),
     ["removalPolicy RETAIN", options.removalPolicy === RemovalPolicy.RETAIN || undefined, Delivery.HELM],
   ];
   for (const [prop, value, needed] of only) {

@@ -1,3 +1,5 @@
+import { DriftRules } from "./release/drift-rules";
+
 /** Where synth describes what it made, within the library's folder in a stack's folder. */
 export const DESCRIPTION_FILE: string = "stack.json";
 
@@ -32,6 +34,8 @@ export interface ResourceDescription {
   readonly chart?: ChartDescription;
   /** As Terraform names it, such as `helm` or `helm.eu`. */
   readonly provider: string;
+  /** Those of a release that has a drift policy. */
+  readonly drift?: DriftRules;
 }
 
 export interface StackDescription {

@@ -5,15 +5,16 @@ import { fail } from "../core/errors";
 import { memo } from "../core/memo";
 import { anyTree, flag, listOf, Parsed, struct, text } from "../core/shapes";
 import { Field } from "../core/tree";
+import { ValueMap } from "../core/value";
 
 /** How requests reach an API server, and all that the client needs of a connection. It never rejects. */
 export type Transport = (request: ApiRequest) => Promise<ApiAnswer>;
 
 export interface ApiRequest {
-  readonly method: "GET" | "POST" | "PUT";
+  readonly method: "GET" | "POST" | "PUT" | "DELETE";
   /** With its query. */
   readonly path: string;
-  readonly body?: KubeObject;
+  readonly body?: ValueMap;
 }
 
 export interface ApiAnswer {
@@ -40,6 +41,8 @@ export interface KubeApi {
   isNamespaced(object: KubeObject): Promise<boolean | undefined>;
   /** The name of the object's kind that leaves no doubt, such as `deployments.v1.apps`. */
   resourceName(object: KubeObject): Promise<string>;
+  /** Where the API has an object. Nothing if the cluster does not serve its kind. */
+  pathOf(object: KubeObject): Promise<string | undefined>;
   /** The live form of an object, if it has one. */
   get(object: KubeObject): Promise<KubeObject | undefined>;
   /** The objects of a resource of the core group, such as `secrets`. */
@@ -96,10 +99,14 @@ class Client implements KubeApi {
     return ((await this.resourceOf(object))?.name ?? "") + suffix;
   }
 
-  async get(object: KubeObject): Promise<KubeObject | undefined> {
+  async pathOf(object: KubeObject): Promise<string | undefined> {
     const collection = await this.collectionOf(object);
-    if (!collection || !nameOf(object)) return undefined;
-    const live = await this.read(`${collection}/${encodeURIComponent(nameOf(object))}`);
+    return collection && nameOf(object) ? `${collection}/${encodeURIComponent(nameOf(object))}` : undefined;
+  }
+
+  async get(object: KubeObject): Promise<KubeObject | undefined> {
+    const path = await this.pathOf(object);
+    const live = path && (await this.read(path));
     return live === undefined ? undefined : toObject(live);
   }
 
@@ -154,6 +161,6 @@ function rootOf(apiVersion: string): string {
   return apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
 }
 
-function messageOf({ status, body }: ApiAnswer): string {
+export function messageOf({ status, body }: ApiAnswer): string {
   return STATUS.parse(body).message || `status ${status}`;
 }

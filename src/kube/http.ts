@@ -11,12 +11,15 @@ const REQUESTS_AT_ONCE: number = 16;
 export function httpTransport(open: (options: RequestOptions) => ClientRequest): Transport {
   const slots = pLimit(REQUESTS_AT_ONCE);
   const send = async ({ method, path, body }: ApiRequest): Promise<ApiAnswer> => {
-    const headers = { accept: "application/json", "content-type": "application/json" };
+    const sent = body && stringifyJson(body);
+    // Node would frame no body of a DELETE by itself.
+    const length = sent ? { "content-length": Buffer.byteLength(sent) } : {};
+    const headers = { accept: "application/json", "content-type": "application/json", ...length };
     const response = await new Promise<IncomingMessage>((resolve, reject) =>
       open({ method, path, headers, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) })
         .on("response", resolve)
         .on("error", reject)
-        .end(body && stringifyJson(body)),
+        .end(sent),
     );
     const content = await text(response);
     return {

@@ -12,9 +12,13 @@ export function toObject(data: Field): KubeObject {
 
 /** The objects in a rendered manifest. A Secret gets the form in which it is stored. */
 export function parseManifest(manifest: string): KubeObject[] {
+  return parseManifestAsWritten(manifest).map(encodeStringData);
+}
+
+export function parseManifestAsWritten(manifest: string): KubeObject[] {
   const flatten = (documents: unknown[]): KubeObject[] =>
     documents.filter(isMap).flatMap((one) => (isList(one) ? flatten(asList(one.items)) : [toObject(one)]));
-  return flatten(parseYaml(manifest, "the rendered manifest")).map(encodeStringData);
+  return flatten(parseYaml(manifest, "the rendered manifest"));
 }
 
 /** Moves a Secret's `stringData` into its `data`, as the API server and the library's chart for objects do. */

@@ -17,9 +17,13 @@ const enlist: (release: TerraformResource) => void = whenFinished("check access 
  * fail first, through a data source for each provider.
  */
 export function requireAccess(release: TerraformResource): void {
-  if (String(release.node.tryGetContext(CONTEXT)) === "false") return;
+  if (!isAccessChecked(release)) return;
   stageAbsentChart(release);
   enlist(release);
+}
+
+export function isAccessChecked(release: TerraformResource): boolean {
+  return String(release.node.tryGetContext(CONTEXT)) !== "false";
 }
 
 function addChecks(config: ValueMap, blocks: ReadonlyMap<string, ValueMap>): void {

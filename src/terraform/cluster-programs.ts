@@ -1,4 +1,5 @@
 import { IConstruct } from "constructs";
+import { sectionOf } from "./finished";
 import { stagedPath, stageProgram } from "./staging";
 import { keysOf, pick } from "../core/tree";
 import { Value, ValueMap } from "../core/value";
@@ -42,9 +43,9 @@ export function programProvisioner(config: ValueMap, { program, provider, reques
 export function addProgramData(config: ValueMap, name: string, call: ProgramCall, dependsOn?: Value): void {
   const add = (id: string, program: string, query: ValueMap): void => {
     const block = { program: ["node", stagedPath(`${program}.cjs`)], query };
-    section(config, "data", "external")[id] = dependsOn ? { ...block, depends_on: dependsOn } : block;
+    sectionOf(config, "data", "external")[id] = dependsOn ? { ...block, depends_on: dependsOn } : block;
   };
-  section(config, "terraform", "required_providers").external ??= EXTERNAL;
+  sectionOf(config, "terraform", "required_providers").external ??= EXTERNAL;
   const connection = `jsonencode(${connectionOf(config, call.provider)})`;
   const request = `\${jsonencode(${call.request})}`;
   const { kubernetes } = call.provider;
@@ -64,10 +65,6 @@ export function addProgramData(config: ValueMap, name: string, call: ProgramCall
 /** A local, which no plan or state holds. Through it, a data source is not put off by updates to what it refers to. */
 function connectionOf(config: ValueMap, provider: ValueMap): string {
   const name = provider.alias ? `helm_connection__${provider.alias}` : "helm_connection";
-  section(config, "locals")[name] = pick(provider, "kubernetes", "helm_driver");
+  sectionOf(config, "locals")[name] = pick(provider, "kubernetes", "helm_driver");
   return `local.${name}`;
-}
-
-function section(config: ValueMap, ...keys: string[]): ValueMap {
-  return keys.reduce((map, key) => (map[key] ??= {}) as ValueMap, config);
 }

@@ -1,6 +1,7 @@
 import { TerraformDataSource, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { addressOf } from "./dependencies";
+import { driftRulesOf } from "./drift/rules";
 import { aliasOf } from "./providers";
 import { stageFile } from "./staging";
 import { stackState, State } from "./state";
@@ -53,5 +54,6 @@ function descriptionOf({ resource, role, chart }: Made): ResourceDescription {
     role,
     chart: chart && { source: chart.source, name: literal(chart.name), version: literal(chart.version) },
     provider: [resource.terraformResourceType.split("_")[0], aliasOf(resource.provider)].filter(Boolean).join("."),
+    drift: chart && driftRulesOf(resource),
   };
 }

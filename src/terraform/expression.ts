@@ -69,7 +69,7 @@ function collectionExpression(value: unknown, item: (item: unknown) => string, k
 const QUOTED_ESCAPES: Record<string, string> = { "\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r" };
 
 /** Turns a bare template into a quoted one, leaving its interpolations as they are. */
-function quote(template: string): string {
+export function quote(template: string): string {
   const special = /\$\$\{|%%\{|[$%]\{|[\\"\n\r]/g;
   let quoted = "";
   let copied = 0;

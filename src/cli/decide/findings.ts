@@ -2,6 +2,7 @@ import { Remedy } from "./remedies";
 import { Path } from "../../core/value";
 import { Drift, ObjectPair } from "../../helm/release/drift";
 import { ReleaseName } from "../../helm/release/ownership";
+import { FieldPath } from "../../kube/field-path";
 import { KubeObject } from "../../kube/object";
 import { Variants } from "../mask/conceal";
 
@@ -15,6 +16,8 @@ export type Note =
   | { readonly type: "needs-unknowns"; readonly reason: string }
   | { readonly type: "retry"; readonly revision: number }
   | { readonly type: "dropped-fields"; readonly object: KubeObject; readonly paths: readonly Path[] }
+  | { readonly type: "stale-keys"; readonly object: KubeObject; readonly keys: readonly string[] }
+  | { readonly type: "ambiguous-list"; readonly object: KubeObject; readonly path: FieldPath }
   | { readonly type: "not-accepted"; readonly object: KubeObject; readonly reason: string }
   | { readonly type: "held-for-now"; readonly object: KubeObject; readonly holder: ReleaseName }
   | { readonly type: "perhaps-missing"; readonly object: KubeObject; readonly what: "namespace" | "kind" };
@@ -25,7 +28,8 @@ export type Failure = { readonly fails: true } & (
   | { readonly type: "blocked"; readonly status: string }
   | { readonly type: "name-taken" }
   | { readonly type: "name-leaving"; readonly address: string }
-  | { readonly type: "refused"; readonly object: KubeObject; readonly reason: string }
+  | { readonly type: "refused" | "immutable"; readonly object: KubeObject; readonly reason: string }
+  | { readonly type: "unserved"; readonly object: KubeObject }
   | { readonly type: "held"; readonly object: KubeObject; readonly holder?: ReleaseName }
   | { readonly type: "missing"; readonly object: KubeObject; readonly what: "namespace" | "kind" }
 );

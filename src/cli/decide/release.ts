@@ -41,6 +41,7 @@ export function historyNotices(deploy: Deploy, releases: readonly PlannedRelease
   const [last] = deploy.history;
   if (!last) return [];
   const isUpdate = deploy.release.resource.action === "update";
+  if (isPending(last) && deploy.release.rules?.repair) return [{ type: "retry", revision: last.number }];
   if (isPending(last) || (isUpdate && isUninstalled(deploy.history))) {
     return [{ fails: true, type: "blocked", status: last.status }];
   }

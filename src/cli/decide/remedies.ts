@@ -25,7 +25,7 @@ type Edit = Extract<Drift, { type: "edited" }>;
 
 /** The steps for any drift but an edit. `name` is the release's in the cluster. */
 export function remediesFor(drift: Exclude<Drift, Edit>, release: PlannedRelease, name: ReleaseName): Remedy[] {
-  if (drift.type === "pending") {
+  if (drift.type === "pending" && !release.rules?.repair) {
     const forget: Remedy = { type: "forget-revision", namespace: name.namespace, storedAs: drift.revision.storedAs };
     return [forget, release.resource.action === "none" ? redeploy(release) : { type: "deploy" }];
   }
@@ -43,6 +43,7 @@ export function remediesForEdit(
   printable: Field,
   resource: string,
 ): Remedy[] {
+  if (release.rules?.repair) return [redeploy(release)];
   const helmRestores = isBuiltIn(live) || release.after?.force_update || release.resource.action === "replace";
   if (helmRestores && !reverted.removesAdditions) return [redeploy(release)];
 

@@ -2,6 +2,8 @@ import { Change, Notice } from "./findings";
 import { Deploy, RenderMethod, upgradedRevision } from "./release";
 import { leavesOf } from "../../core/tree";
 import { holderOf, isHeldBy, isSameRelease, ReleaseName } from "../../helm/release/ownership";
+import { isImmutable } from "../../helm/release/steer";
+import { isRepairStep } from "../../helm/release/watched";
 import { DryRun } from "../../kube/api";
 import { droppedFields } from "../../kube/compare/dropped-fields";
 import { nameOf, namespaceOf } from "../../kube/metadata";
@@ -34,7 +36,8 @@ export function mayAdopt(deploy: Deploy): boolean {
 export function writeFor(deploy: Deploy, method: RenderMethod): Write {
   const { release, attributes } = deploy;
   if (!attributes.force_update || release.resource.action !== "update") {
-    return !upgradedRevision(deploy) && mayAdopt(deploy) ? "adopt" : "patch";
+    // A repair makes up for what the patch misses, in custom resources too.
+    return release.rules?.repair || (!upgradedRevision(deploy) && mayAdopt(deploy)) ? "adopt" : "patch";
   }
   if (method !== "offline") return "replace";
   // Without lookups a chart cannot copy the live fields that it keeps through a replace.
@@ -72,7 +75,7 @@ export function dryRunNotices(object: KubeObject, answer: DryRun, exists: boolea
   }
   if (status === 403 && / cannot (create|update) resource /.test(reason)) return [{ type: "no-dry-run" }];
   if (status === 422 || (status === 400 && !reason.includes("admission webhook"))) {
-    return [{ fails: true, type: "refused", object, reason }];
+    return [{ fails: true, type: exists && isImmutable(answer) ? "immutable" : "refused", object, reason }];
   }
   if (status === 404 && !exists) return missingNotices(object, answer, around);
   return status === 409 ? [] : [{ type: "not-accepted", object, reason }];
@@ -86,6 +89,7 @@ export function missingNotices(object: KubeObject, { status, message }: DryRun, 
   // An operator may install its own CRDs, but a release's namespaces are among its objects.
   const mayCreate = (other: Resource): boolean =>
     other.action !== "none" &&
+    !isRepairStep(other.address) &&
     plan.precedes(other, release.resource) &&
     (what === "kind" || other.type !== "helm_release");
   return [

@@ -1,12 +1,14 @@
 import { Context, crdsIn, liveOf, objectsOf } from "./context";
-import { checkCreate, Prediction, predictUpdate } from "./predict";
-import { equal } from "../../core/tree";
+import { checkCreate, isRecreated, Prediction, predictUpdate } from "./predict";
+import { equal, keysOf } from "../../core/tree";
 import { verdictOn } from "../../helm/crds/guard-verdict";
 import { Revision } from "../../helm/release/history";
 import { ObjectSet, withNamespaces } from "../../helm/release/objects";
 import { isHeldBy, isKeptByUninstall, isKeptByUpgrade, withOwnership } from "../../helm/release/ownership";
 import { hookEvents, hooksOf } from "../../helm/release/record";
+import { steered } from "../../helm/release/steer";
 import { equalButForBookkeeping } from "../../kube/compare/bookkeeping";
+import { parseManifestAsWritten } from "../../kube/manifest";
 import { nameOf } from "../../kube/metadata";
 import { identityOf, isCrd, KubeObject } from "../../kube/object";
 import { Change } from "../decide/findings";
@@ -46,15 +48,20 @@ export async function installChanges(
   secrets.addDataOf([...objects, ...lives, ...rendered.hooks]);
   const fromFolder = await newCrds(context, rendered.crds);
 
+  const { rules } = context.release;
+  const stringKeys = await stringKeysIn(context, current);
   const identities = objects.map(identityOf);
   const written = objects.map(async (object, index): Promise<Change[]> => {
     const [identity, live, variants] = [identities[index], lives[index], rendered.variantsOf(index)];
     // Helm patches an object that a manifest has twice from its first mention to its last.
     if (identities.includes(identity, index + 1)) return [];
     const first = withOwnership(objects[identities.indexOf(identity)], attributes);
-    const next = withOwnership(object, attributes);
+    const old = stored.get(identity);
+    const kept = old && rules?.repair ? steered(old, object, live, rules) : object;
+    if (!kept) return [];
+    const next = withOwnership(kept, attributes);
     const isUnknown = "unknown" in variants && !equal(variants.unknown, variants.planned);
-    const prediction: Prediction = { context, objects, isUnknown };
+    const prediction: Prediction = { context, objects, isUnknown, stringKeys: stringKeys.get(identity) ?? [] };
     if (!live) {
       await checkCreate(prediction, next, deleted.size > 0);
       effects.set(identity, next);
@@ -63,8 +70,12 @@ export async function installChanges(
       ];
     }
     if (!stored.has(identity) && !mayAdopt(deploy)) notices.push(...holderNotices(live, attributes, context.releases));
+    if (old && (await isRecreated(prediction, old, object, live))) {
+      effects.set(identity, withOwnership(object, attributes));
+      return [{ action: "replace", before: old, after: object, variants }];
+    }
     const write = writeFor(deploy, rendered.method);
-    const after = await predictUpdate(prediction, stored.get(identity) ?? first, next, live, write);
+    const after = await predictUpdate(prediction, old ?? first, next, live, write);
     const isAdoption = !stored.has(identity) && !isHeldBy(live, attributes);
     if (equalButForBookkeeping(live, after) && !isAdoption) return [];
     effects.set(identity, after);
@@ -80,6 +91,14 @@ export async function installChanges(
     ...(await Promise.all([...written, ...removed])).flat(),
     ...(attributes.disable_webhooks ? [] : hookChanges(context, rendered, current)),
   ];
+}
+
+/** The keys in each `stringData` of a revision's manifest, by the object's identity. */
+async function stringKeysIn({ target }: Context, revision: Revision | undefined): Promise<Map<string, string[]>> {
+  const record = revision?.record();
+  if (!record?.manifest.includes("stringData")) return new Map();
+  const objects = await withNamespaces(target.api, parseManifestAsWritten(record.manifest), record.namespace);
+  return new Map(objects.map((object) => [identityOf(object), keysOf(object.stringData)]));
 }
 
 /** Of a chart's `crds/` folder, Helm writes only what the cluster lacks. */

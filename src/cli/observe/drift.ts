@@ -27,7 +27,7 @@ export async function observeDrift(context: Context, deploy: Deploy, render: Ren
   await add(findPending(deploy.history));
   if (resource.vanished) await add([{ type: "uninstalled", keptHistory: false }]);
   if (!before || resource.action === "replace") return;
-  const state = await readLiveState(target.api, deploy.history, crdsIn(context.earlier));
+  const state = await readLiveState(target.api, deploy.history, crdsIn(context.earlier), context.release.rules);
   secrets.addDataOf(state.objects.map(({ stored }) => stored));
   for (const manifest of [state.attempted, state.beforeManual]) secrets.addDataOf([...(manifest?.values() ?? [])]);
   for (const { live } of state.objects) secrets.addDataOf([live]);

@@ -1,10 +1,14 @@
 import { Context, crdsIn, writtenIn } from "./context";
 import { equal } from "../../core/tree";
 import { carryOver } from "../../helm/release/carry-over";
+import { needsRecreating } from "../../helm/release/steer";
+import { withoutDropped } from "../../kube/compare/keep-live";
+import { withAmbiguousLists } from "../../kube/compare/repeated-keys";
 import { afterHelmPatch, keepStoredForm } from "../../kube/compare/three-way-merge";
 import { definitionOf, kindDefinedBy } from "../../kube/defined-kind";
 import { toObject } from "../../kube/manifest";
 import { isCrd, KubeObject } from "../../kube/object";
+import { afterFlawedPatch } from "../decide/undelivered";
 import { dryRunNotices, missingNotices, Surroundings, Write } from "../decide/writes";
 
 export interface Prediction {
@@ -13,6 +17,8 @@ export interface Prediction {
   readonly objects: readonly KubeObject[];
   /** Whether the object depends on something that is known only after apply. */
   readonly isUnknown: boolean;
+  /** The keys that the last manifest has in its `stringData`, if it is a Secret. */
+  readonly stringKeys: readonly string[];
 }
 
 /** What the cluster will hold once Helm has written `next` over `live`. `old` is from the release's last manifest. */
@@ -23,10 +29,40 @@ export async function predictUpdate(
   live: KubeObject,
   write: Write,
 ): Promise<KubeObject> {
-  const merged = write === "carry-over" ? carryOver(next, live) : afterHelmPatch(old, next, live, write !== "patch");
+  const merged = write === "carry-over" ? carryOver(next, live) : patched(prediction, old, next, live, write);
   if (write !== "replace" && equal(merged, live)) return live;
   const stored = await dryRun(prediction, write === "replace" ? next : merged, live);
   return stored ?? toObject(keepStoredForm(merged, old, live));
+}
+
+/** Whether a repair deletes the live object, for Helm to create it again. */
+export async function isRecreated(
+  prediction: Prediction,
+  old: KubeObject,
+  next: KubeObject,
+  live: KubeObject,
+): Promise<boolean> {
+  const { target, release } = prediction.context;
+  return canDryRun(prediction, next, live) && needsRecreating(target.api, release.rules, old, next, live);
+}
+
+function patched(
+  prediction: Prediction,
+  old: KubeObject,
+  next: KubeObject,
+  live: KubeObject,
+  write: Write,
+): KubeObject {
+  const { release, findings } = prediction.context;
+  if (release.rules?.repair) {
+    const pruned = withoutDropped(old, next, withAmbiguousLists(old, next, live));
+    return withAmbiguousLists(old, next, afterHelmPatch(old, next, pruned, true));
+  }
+  const merged = afterHelmPatch(old, next, live, write !== "patch");
+  if (write === "replace") return merged;
+  const { object, notices } = afterFlawedPatch({ old, next, live, stringKeys: prediction.stringKeys }, merged);
+  findings.notices.push(...notices);
+  return object;
 }
 
 /**

@@ -7,6 +7,8 @@ import { HelmError } from "../../helm/client/run";
 import { currentRevision, History, readHistory, Revision } from "../../helm/release/history";
 import { isSameRelease, ReleaseName } from "../../helm/release/ownership";
 import { parseSetPath } from "../../helm/values/set-path";
+import { kindDefinedBy } from "../../kube/defined-kind";
+import { KubeObject } from "../../kube/object";
 import { isFailure } from "../decide/findings";
 import { Deploy, historyNotices, joinChanges, renderMethodFor, upgradedRevision } from "../decide/release";
 import { secretsIn, sensitivityOf } from "../mask/sensitive";
@@ -49,11 +51,15 @@ async function observe(context: Context): Promise<void> {
   const attributes = typeof inputs === "string" ? after : inputs[0];
   const history = isSameRelease(before, attributes) ? (action === "replace" ? [] : oldHistory) : await read(attributes);
   const deploy: Deploy = { release, attributes, history };
-  const render = typeof inputs === "string" ? undefined : renderOnce(context, deploy, inputs);
+  const unserved = action === "none" ? [] : await unservedIn(context, upgradedRevision(deploy));
+  const render = typeof inputs === "string" ? undefined : renderOnce(context, deploy, inputs, unserved.length > 0);
 
   await observeDrift(context, deploy, render);
   if (action === "none") return;
   findings.notices.push(...historyNotices(deploy, context.releases));
+  if (unserved.length > 0 && !release.rules?.repair) {
+    findings.notices.push({ fails: true, type: "unserved", object: unserved[0] });
+  }
   if (typeof inputs === "string") return void findings.notices.push({ type: "unknown-input", attribute: inputs });
   secrets.add(secretsIn(attributes, sensitivityOf(release, "after")));
   const rendered = await render!().catch((error) => {
@@ -65,9 +71,23 @@ async function observe(context: Context): Promise<void> {
   await addChanges(context, deploy, rendered, action === "replace" ? old : undefined);
 }
 
+/** The objects of a revision whose kinds the cluster does not serve, and will not when the apply gets here. */
+async function unservedIn(context: Context, revision: Revision | undefined): Promise<KubeObject[]> {
+  const objects = [...(await objectsOf(context, revision)).values()];
+  const coming = crdsIn(context.earlier).flatMap((crd) => kindDefinedBy(crd).apiVersions);
+  const scopes = await Promise.all(objects.map((object) => context.target.api.isNamespaced(object)));
+  return objects.filter((object, index) => scopes[index] === undefined && !coming.includes(object.apiVersion));
+}
+
 /** A release with nothing planned is rendered only if its drift has to be masked. */
-function renderOnce(context: Context, deploy: Deploy, inputs: Inputs): () => Promise<RenderedRelease> {
-  const [current, method] = [upgradedRevision(deploy), renderMethodFor(deploy)];
+function renderOnce(
+  context: Context,
+  deploy: Deploy,
+  inputs: Inputs,
+  hasUnserved: boolean,
+): () => Promise<RenderedRelease> {
+  // A dry run reads the last manifest.
+  const [current, method] = [upgradedRevision(deploy), hasUnserved ? "template" : renderMethodFor(deploy)];
   let rendering: Promise<RenderedRelease> | undefined;
   return () =>
     (rendering ??= renderRelease({ ...context, inputs, current, method, comingCrds: crdsIn(context.earlier) }));

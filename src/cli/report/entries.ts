@@ -3,13 +3,14 @@ import { describeDrift } from "./drift";
 import { Entry, ObjectChange, Report, reportOf } from "./model";
 import { noticeText } from "./notices";
 import { showRelease } from "../../helm/release/ownership";
+import { isRepairStep } from "../../helm/release/watched";
 import { BOOKKEEPING_ROLES } from "../../helm/stack-description";
 import { Change, isFailure, Notice } from "../decide/findings";
 import { show } from "../mask/conceal";
 import { Secrets } from "../mask/secrets";
 import { Preview, StackPreview } from "../observe/stack";
 import { PLACEHOLDERS } from "../terraform/placeholders";
-import { Action } from "../terraform/plan";
+import { Action, Resource } from "../terraform/plan";
 import { PlannedRelease } from "../terraform/releases";
 
 const RELEASE_ACTIONS: Partial<Record<Action, Entry["action"]>> = {
@@ -21,8 +22,10 @@ const RELEASE_ACTIONS: Partial<Record<Action, Entry["action"]>> = {
 /** Puts what was found into words, and masks it. */
 export function toReport({ name, plan, previews }: StackPreview): Report {
   const previewed = new Set(previews.map(({ resource }) => resource));
+  const upgrades = previews.some(({ resource }) => resource.action !== "none");
+  const isShown = (one: Resource): boolean => !previewed.has(one) && !(upgrades && isRepairStep(one.address));
   const resources = [
-    ...plan.resources.filter((one) => !previewed.has(one) && (one.action !== "none" || one.movedFrom)),
+    ...plan.resources.filter((one) => isShown(one) && (one.action !== "none" || one.movedFrom)),
     ...previews.filter((one) => isBookkeeping(one) && one.resource.action !== "none").map(({ resource }) => resource),
   ].map(({ address, action }) => ({ address, action: action === "none" ? "move" : action }));
   const outputs = [...plan.json.output_changes]

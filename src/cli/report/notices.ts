@@ -1,9 +1,12 @@
 import { showPath } from "../../core/value";
 import { showRelease } from "../../helm/release/ownership";
+import { showFieldPath } from "../../kube/field-path";
 import { nameOf, namespaceOf } from "../../kube/metadata";
 import { KubeObject } from "../../kube/object";
 import { Notice } from "../decide/findings";
 import { UNKNOWN } from "../mask/conceal";
+
+const USE_REPAIR: string = "set driftPolicy to REPAIR";
 
 /** A notice in words. They may quote Helm or the API server, and so still have to be masked. */
 export function noticeText(notice: Notice): string {
@@ -42,6 +45,14 @@ export function noticeText(notice: Notice): string {
       return `the cluster does not accept ${label(notice.object)} at present: ${notice.reason}`;
     case "refused":
       return `the cluster will refuse ${label(notice.object)}: ${notice.reason}`;
+    case "immutable":
+      return `the cluster will refuse ${label(notice.object)}: ${notice.reason}; to delete and create it, name it in allowRecreate under DriftPolicy.REPAIR`;
+    case "unserved":
+      return `Helm will refuse the release, whose last revision has a ${notice.object.kind} of ${notice.object.apiVersion}, which the cluster does not serve; ${USE_REPAIR}`;
+    case "stale-keys":
+      return `Helm will leave the ${notice.keys.length > 1 ? "keys" : "key"} ${notice.keys.join(", ")} in ${label(notice.object)}; ${USE_REPAIR}`;
+    case "ambiguous-list":
+      return `Helm's patch cannot tell the items of ${showFieldPath(notice.path)} in ${label(notice.object)} apart, and may lose some; ${USE_REPAIR}`;
     case "held-for-now":
       return `${label(notice.object)} already exists and belongs to the release ${showRelease(notice.holder)}; the deploy fails unless that release deletes it first`;
     case "held": {

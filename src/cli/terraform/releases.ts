@@ -2,6 +2,7 @@ import { RELEASE_ATTRIBUTES, ReleaseAttributes } from "./attributes";
 import { Made, recognizeRelease } from "./legacy";
 import { Plan, Resource } from "./plan";
 import { listOf, scalarText, struct, text } from "../../core/shapes";
+import { DriftRules } from "../../helm/release/drift-rules";
 import { StackDescription } from "../../helm/stack-description";
 
 const BLOCK = struct({
@@ -17,6 +18,8 @@ export interface PlannedRelease {
   readonly after?: ReleaseAttributes;
   /** What the library made it for. A plain release has none. */
   readonly made?: Made;
+  /** Those of its drift policy, if it has one. */
+  readonly rules?: DriftRules;
   /** The path of its construct, unless it is in a module or has left the code. */
   readonly path?: string;
   /** The entries of `values` as the code has them, expressions included. */
@@ -42,6 +45,7 @@ export function releasesIn(plan: Plan, description: StackDescription | undefined
           description && resource.block
             ? described && { role: described.role, isGenerated: described.chart?.source === "generated" }
             : recognizeRelease(after ?? before),
+        rules: described?.drift,
         path: (described?.path ?? block["//"].metadata.path).replace(/\/Default$/, "") || undefined,
         writtenValues: block.values,
         handedOver: description?.handedOver?.[resource.node] ?? [],

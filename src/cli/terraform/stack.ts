@@ -3,7 +3,8 @@ import { join, resolve } from "node:path";
 import { CONFIG, Config } from "./formats";
 import { fail } from "../../core/errors";
 import { readUserFile } from "../../core/files";
-import { count, listOf, named, optional, struct, text } from "../../core/shapes";
+import { anyTree, count, listOf, named, optional, struct, text } from "../../core/shapes";
+import { DriftRules } from "../../helm/release/drift-rules";
 import {
   ChartDescription,
   DESCRIPTION_FILE,
@@ -26,6 +27,7 @@ const RESOURCE = struct({
   role: text.transform((role) => role as Role),
   chart: optional(CHART),
   provider: text,
+  drift: anyTree.transform((rules) => rules as unknown as DriftRules | undefined),
 });
 const DESCRIPTION = struct({
   version: count,

@@ -6,9 +6,11 @@ import { fail } from "../../core/errors";
 import { memo } from "../../core/memo";
 import { Crd, sameContent } from "../../kube/crd";
 import { addressOf, dependenciesOf, elementsOf, orderAfter } from "../../terraform/dependencies";
+import { driftRulesOf, setDriftRules } from "../../terraform/drift/rules";
 import { forgetIfUnknown } from "../../terraform/moves/state-edits";
 import { aliasOf } from "../../terraform/providers";
 import { stackState, State } from "../../terraform/state";
+import { sharedRules } from "../drift-policy";
 import { Delivery } from "../options";
 
 interface Claim {
@@ -77,6 +79,7 @@ export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt:
     allowDataLoss: [...new Set(claims.flatMap((claim) => claim.settings.allowDataLoss))].sort(),
     redeployKey: keys.length > 0 ? keys.join(" ") : undefined,
   };
+  setDriftRules(holder, sharedRules(claims.map((claim) => driftRulesOf(claim.by))));
   holder.node.tryRemoveChild("Default");
   const viaHelm = settings.delivery === Delivery.HELM;
   const resource = viaHelm

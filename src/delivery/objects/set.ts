@@ -1,6 +1,7 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct, IConstruct } from "constructs";
+import { DRIFT_PROPS } from "../drift-policy";
 import { objectsRelease } from "./helm";
 import { manifestResource } from "./manifest";
 import { checkChoice, checkCount } from "../../core/checks";
@@ -18,7 +19,15 @@ import { KubernetesObjectsProps } from "../props/objects";
 import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
 
-const HELM_ONLY = ["namespace", "createNamespace", "wait", "timeout", "movedFrom", "redeployKey"] as const;
+const HELM_ONLY = [
+  "namespace",
+  "createNamespace",
+  "wait",
+  "timeout",
+  "movedFrom",
+  "redeployKey",
+  ...DRIFT_PROPS,
+] as const;
 
 /** A set's CRDs go the way of a chart's, so that their objects can be in the same set. Returns what holds each. */
 export function deliverCrds(

@@ -1,5 +1,6 @@
 import { TerraformProvider, TerraformResourceLifecycle } from "cdktf";
 import { IConstruct } from "constructs";
+import { DriftPolicy, IgnoredDrift, RecreatableObject } from "./drift";
 import { MistakePolicy } from "../../helm/checks/mistake-policy";
 import { ChartSource } from "../chart-source";
 import { PostRenderer } from "../post-renderer";
@@ -45,6 +46,27 @@ export interface CommonOptions {
    * @default - releases are upgraded only when their inputs change
    */
   readonly redeployKey?: string;
+
+  /**
+   * What a plan does about hand edits, deleted objects and stuck revisions in the construct's Helm releases.
+   *
+   * @default - the context `cdktf-safe-helm:driftPolicy`, or else `DriftPolicy.IGNORE`
+   */
+  readonly driftPolicy?: DriftPolicy;
+
+  /**
+   * Objects and fields whose changes are no drift. Under `REPAIR`, an upgrade writes them only if the code changes them.
+   *
+   * @default - none
+   */
+  readonly ignoreDrift?: IgnoredDrift[];
+
+  /**
+   * Objects that are deleted and created again when a field that cannot be changed has to. Needs `DriftPolicy.REPAIR`.
+   *
+   * @default - such an upgrade fails
+   */
+  readonly allowRecreate?: RecreatableObject[];
 }
 
 /** Props for `SafeHelmRelease`. */

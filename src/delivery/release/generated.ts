@@ -12,6 +12,7 @@ import { digestOf } from "../../helm/chart/digest";
 import { generatedChartName, Role } from "../../helm/stack-description";
 import { requireAccess } from "../../terraform/access";
 import { describeResource } from "../../terraform/description";
+import { watchDrift } from "../../terraform/drift/watch";
 import { encodeSensitiveText, encodeText } from "../../terraform/encode";
 import { lazyString } from "../../terraform/lazy";
 import { declare } from "../../terraform/moves/declare";
@@ -23,6 +24,9 @@ import { stackState, State } from "../../terraform/state";
 
 /** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
 const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";
+
+/** A probe has no objects, but a killed apply can leave it pending. */
+const WATCHED_ROLES: readonly Role[] = ["crd", "objects", "probe"];
 
 export interface GeneratedRelease {
   /** The folder of `assets/` that holds the chart, which is named after the release's role. */
@@ -121,6 +125,7 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   requireAccess(release);
+  if (WATCHED_ROLES.includes(spec.chart)) watchDrift(release, ownerOf(scope), true);
   return release;
 }
 

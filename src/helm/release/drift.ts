@@ -1,10 +1,11 @@
+import { isIgnored } from "./drift-rules";
 import { currentRevision, History, isPending, isUninstalled, Revision } from "./history";
 import { LiveObject, LiveState } from "./live-state";
 import { isHandedOver } from "./ownership";
 import { equal } from "../../core/tree";
 import { valueAt } from "../../core/value";
 import { Reverted } from "../../kube/compare/hand-edits";
-import { identityOf, KubeObject } from "../../kube/object";
+import { groupKindOf, identityOf, KubeObject } from "../../kube/object";
 
 /** Two states of one object. It may be absent from either. */
 export interface ObjectPair {
@@ -42,22 +43,24 @@ export function findDrift(state: LiveState): Drift[] {
 }
 
 // An upgrade that failed halfway has written and deleted some of its objects, which is no drift.
-function objectDrift(object: LiveObject, { attempted }: LiveState, current: Revision): Drift[] {
+function objectDrift(object: LiveObject, { attempted, rules }: LiveState, current: Revision): Drift[] {
   const { stored, live, reverted, isAsAttempted } = object;
   if (!live) {
     const wasDropped = attempted?.has(identityOf(stored)) === false;
-    return wasDropped || deletesItself(stored) ? [] : [{ type: "deleted", stored }];
+    // Nothing tells whether a Job had finished, and a repair would run it again.
+    const isDone = deletesItself(stored) || (rules !== undefined && groupKindOf(stored) === "Job.batch");
+    return wasDropped || isDone ? [] : [{ type: "deleted", stored }];
   }
   if (!reverted || isAsAttempted || isHandedOver(live, current.record().name)) return [];
   return [{ type: "edited", stored, live, reverted }];
 }
 
-function manualRevision({ objects, beforeManual }: LiveState, revision: Revision): Drift {
+function manualRevision({ objects, beforeManual, rules }: LiveState, revision: Revision): Drift {
   const now = new Map(objects.map(({ stored }) => [identityOf(stored), stored]));
   const identities = beforeManual ? new Set([...beforeManual.keys(), ...now.keys()]) : [];
   const differences = [...identities]
     .map((identity) => ({ before: beforeManual?.get(identity), after: now.get(identity) }))
-    .filter(({ before, after }) => !equal(before, after));
+    .filter(({ before, after }) => !equal(before, after) && !isIgnored(rules, (before ?? after)!));
   const target = /^Rollback to (\d+)/.exec(revision.record().description)?.[1];
   return { type: "manual-revision", revision, rolledBackTo: target ? Number(target) : undefined, differences };
 }

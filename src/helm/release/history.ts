@@ -13,6 +13,8 @@ export interface Revision {
   readonly status: string;
   /** The name of the Secret or ConfigMap that holds it. */
   readonly storedAs: string;
+  /** That object. */
+  readonly stored: KubeObject;
   /** Whether something other than Terraform wrote it. */
   readonly manual: boolean;
   /** It is unpacked on first use. */
@@ -53,6 +55,11 @@ export function isPending(revision: Revision | undefined): boolean {
   return revision?.status.startsWith("pending") ?? false;
 }
 
+/** In milliseconds, by the server's clock. */
+export function createdAt({ stored }: Revision): number {
+  return Date.parse(String(stored.metadata.creationTimestamp));
+}
+
 function toRevision(stored: KubeObject, storage: Storage): Revision {
   const { metadata, data } = STORED.parse(stored);
   // A later revision rewrites this one's data and status, but its number stays with whoever created it.
@@ -64,6 +71,7 @@ function toRevision(stored: KubeObject, storage: Storage): Revision {
     number: Number(metadata.labels.version),
     status: metadata.labels.status,
     storedAs: metadata.name,
+    stored: { ...stored, apiVersion: "v1", kind: storage === "secret" ? "Secret" : "ConfigMap" },
     manual: creator !== undefined && !creator.manager.startsWith("terraform-provider-"),
     record: () =>
       (record ??= decodeRecord(storage === "secret" ? Buffer.from(data.release, "base64").toString() : data.release)),

@@ -1,14 +1,19 @@
 import { declaredIn } from "./declared";
+import { DriftRules, ignoredPaths, isIgnored } from "./drift-rules";
 import { currentRevision, History, Revision } from "./history";
 import { ObjectSet, storedObjects } from "./objects";
+import { fail } from "../../core/errors";
 import { KubeApi } from "../../kube/api";
 import { equalButForBookkeeping, withoutBookkeeping } from "../../kube/compare/bookkeeping";
 import { Reverted, revertHandEdits } from "../../kube/compare/hand-edits";
-import { KubeObject } from "../../kube/object";
+import { keepFields } from "../../kube/compare/keep-live";
+import { identityOf, KubeObject } from "../../kube/object";
 
 /** A release as the cluster has it now. `findDrift` needs nothing else. */
 export interface LiveState {
   readonly history: History;
+  /** Those of the release's drift policy, if it has one. */
+  readonly rules?: DriftRules;
   /** Those of the current revision. */
   readonly objects: readonly LiveObject[];
   /** The manifest of a later revision, which failed or is pending. */
@@ -32,33 +37,42 @@ export async function readLiveState(
   api: KubeApi,
   history: History,
   comingCrds: readonly KubeObject[] = [],
+  rules?: DriftRules,
 ): Promise<LiveState> {
   const current = currentRevision(history);
   if (!current) return { history, objects: [] };
   const objectsOf = (revision: Revision): Promise<ObjectSet> => storedObjects(api, revision, comingCrds);
   const deployed = await objectsOf(current);
   const attempted = history[0] === current ? undefined : await objectsOf(history[0]);
-  const objects = [...deployed].map(async ([identity, stored]): Promise<LiveObject> => {
+  const watched = [...deployed].filter(([, stored]) => !isIgnored(rules, stored));
+  const objects = watched.map(async ([identity, stored]): Promise<LiveObject> => {
     const live = await api.get(stored);
-    const reverted = live && (await withoutHandEdits(api, current, stored, live));
+    const reverted = live && (await withoutHandEdits(api, current, stored, live, rules));
     const other = attempted?.get(identity);
-    const isAsAttempted = reverted && other && !(await withoutHandEdits(api, history[0], other, live));
+    const isAsAttempted = reverted && other && !(await withoutHandEdits(api, history[0], other, live, rules));
     return { stored, live, reverted, isAsAttempted };
   });
   const read = await Promise.all(objects);
   const ours = current.manual && history.find(({ manual, status }) => !manual && status === "superseded");
-  return { history, objects: read, attempted, beforeManual: ours ? await objectsOf(ours) : undefined };
+  return { history, rules, objects: read, attempted, beforeManual: ours ? await objectsOf(ours) : undefined };
 }
 
-async function withoutHandEdits(
+/** What a `live` object should be, if that is something else. `start` is the object with any other changes to make. */
+export async function withoutHandEdits(
   api: KubeApi,
   revision: Revision,
   stored: KubeObject,
   live: KubeObject,
+  rules?: DriftRules,
+  start: KubeObject = live,
 ): Promise<Reverted | undefined> {
-  const reverted = revertHandEdits(withoutBookkeeping(declaredIn(revision.record(), stored, live)), live);
-  if (equalButForBookkeeping(reverted.object, live)) return undefined;
+  const declared = withoutBookkeeping(declaredIn(revision.record(), stored, live));
+  const reverted = revertHandEdits(declared, start, rules !== undefined);
+  const wanted = keepFields(reverted.object, reverted.object, live, ignoredPaths(rules, stored));
+  if (equalButForBookkeeping(wanted, live)) return undefined;
   // The server fills in defaults, prunes unknown fields and runs its webhooks, so only it can say what really differs.
-  const object = (await api.dryRun(reverted.object, live)).object ?? reverted.object;
-  return equalButForBookkeeping(object, live) ? undefined : { ...reverted, object };
+  const { object, status, message } = await api.dryRun(wanted, live);
+  if (status === 0) fail(`cannot compare ${identityOf(stored)}: ${message}`, "check the network");
+  if (object && equalButForBookkeeping(object, live)) return undefined;
+  return { ...reverted, object: object ?? wanted, isRefused: status === 400 || status === 422 };
 }

@@ -1,4 +1,5 @@
 import { gunzipSync } from "node:zlib";
+import { withoutSubstitutes } from "./substitutes";
 import { anyMap, listOf, optional, struct, text } from "../../core/shapes";
 import { ValueMap } from "../../core/value";
 import { parseManifest } from "../../kube/manifest";
@@ -12,7 +13,10 @@ export interface ReleaseRecord {
   readonly chartName: string;
   /** The values that it was given, without the chart's defaults. */
   readonly values?: ValueMap;
+  /** As the chart rendered it. */
   readonly manifest: string;
+  /** Whether Helm reads it otherwise, as a repair is under way. */
+  readonly hasSubstitutes: boolean;
   /** The manifest of each hook. */
   readonly hooks: readonly string[];
   /** Such as `Rollback to 3`. */
@@ -32,13 +36,27 @@ const RECORD = struct({
 export function parseRecord(json: string): ReleaseRecord {
   const { chart, config, hooks, info, ...rest } = RECORD.parse(JSON.parse(json));
   const manifests = hooks.map((hook) => hook.manifest);
-  return { ...rest, chartName: chart.metadata.name, values: config, hooks: manifests, description: info.description };
+  const manifest = withoutSubstitutes(rest.manifest);
+  return {
+    ...rest,
+    manifest,
+    hasSubstitutes: manifest !== rest.manifest,
+    chartName: chart.metadata.name,
+    values: config,
+    hooks: manifests,
+    description: info.description,
+  };
 }
 
 /** Reads the text that Helm keeps under `release` in a Secret or a ConfigMap: base64 of JSON, gzipped or not. */
 export function decodeRecord(encoded: string): ReleaseRecord {
+  return parseRecord(unpackRecord(encoded));
+}
+
+/** The JSON in that text. */
+export function unpackRecord(encoded: string): string {
   const bytes = Buffer.from(encoded, "base64");
-  return parseRecord((bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString());
+  return (bytes[0] === 0x1f ? gunzipSync(bytes) : bytes).toString();
 }
 
 export function hooksOf(record: ReleaseRecord | undefined): KubeObject[] {

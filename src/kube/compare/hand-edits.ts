@@ -1,4 +1,5 @@
 import { covers, isEmpty } from "./covers";
+import { isFilledIn } from "./keep-live";
 import { ManagedFields } from "./managed-fields";
 import { childOf, equal, Field, keysOf, mapOf, omit } from "../../core/tree";
 import { isMap, Path, Value } from "../../core/value";
@@ -13,14 +14,19 @@ export interface Reverted {
   readonly object: KubeObject;
   /** Whether something that was added by hand had to go. Helm leaves such things alone. */
   readonly removesAdditions: boolean;
+  /** Whether the server would not take it. */
+  readonly isRefused?: boolean;
 }
 
-/** The live object as it would be without hand edits. Defaults, and whatever controllers wrote, stay as they are. */
-export function revertHandEdits(declared: KubeObject, live: KubeObject): Reverted {
+/**
+ * The live object as it would be without hand edits. Defaults, and whatever controllers wrote, stay as they are. With
+ * `onlyDeclared`, so do fields that were added by hand.
+ */
+export function revertHandEdits(declared: KubeObject, live: KubeObject, onlyDeclared: boolean = false): Reverted {
   let removesAdditions = false;
 
   function withoutAdditions(current: Field, fields: ManagedFields, path: Path): Field {
-    if (current === undefined || KUBECTL_NOTES.test(String(path.at(-1)))) return current;
+    if (onlyDeclared || current === undefined || KUBECTL_NOTES.test(String(path.at(-1)))) return current;
     const parts = fields.isGranular ? visit(Array.isArray(current) ? [] : {}, current, fields, path) : undefined;
     // An item of a list is nothing without its key, so it goes whole or not at all.
     const isItem = typeof path.at(-1) === "number";
@@ -47,7 +53,7 @@ export function revertHandEdits(declared: KubeObject, live: KubeObject): Reverte
       wanted.forEach((item, index) => fields.find(current, item) === undefined && kept.splice(index, 0, item));
       return kept;
     }
-    if (fields.isByController) return current;
+    if (isFilledIn(wanted, fields, path)) return current;
     // A value that the server tracks as a whole may hold defaults, or, after a hand edit, additions.
     const exact = fields.isByHand && typeof wanted === "object";
     if (exact ? equal(wanted, current) : covers(wanted, current, path)) return current;

@@ -2,6 +2,7 @@ import { covers } from "./covers";
 import { ManagedFields } from "./managed-fields";
 import { asList, childOf, equal, Field, keysOf, mapOf } from "../../core/tree";
 import { isMap, Path, Value } from "../../core/value";
+import { twinIn } from "../field-path";
 import { toObject } from "../manifest";
 import { isBuiltIn } from "../metadata";
 import { KubeObject } from "../object";
@@ -29,13 +30,10 @@ export function keepStoredForm(merged: Field, old: Field, live: Field, path: Pat
     );
   }
   if (!Array.isArray(merged)) return merged;
-  return merged.map((item, index) => {
-    const twinIn = (list: Field): Field =>
-      childOf(item, "name") === undefined
-        ? childOf(list, index)
-        : asList(list).find((one) => childOf(one, "name") === childOf(item, "name"));
-    return keepStoredForm(item, twinIn(old), twinIn(live), [...path, index]) ?? item;
-  });
+  return merged.map(
+    (item, index) =>
+      keepStoredForm(item, twinIn(old, item, index), twinIn(live, item, index), [...path, index]) ?? item,
+  );
 }
 
 function mergePatch(old: Field, next: Field, live: Field, threeWay: boolean): Field {

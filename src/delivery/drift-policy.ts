@@ -1,0 +1,74 @@
+import { IConstruct } from "constructs";
+import { DriftPolicy, IgnoredDrift } from "./props/drift";
+import { CommonOptions } from "./props/release";
+import { checkChoice } from "../core/checks";
+import { fail } from "../core/errors";
+import { hasTokens } from "../core/tokens";
+import { DriftRules, Selector } from "../helm/release/drift-rules";
+import { FieldPath, parseFieldPath } from "../kube/field-path";
+
+const POLICY_CONTEXT: string = "cdktf-safe-helm:driftPolicy";
+
+/** The props that only a Helm release can honour. */
+export const DRIFT_PROPS = ["driftPolicy", "ignoreDrift", "allowRecreate"] as const;
+
+/** Checks a construct's props about drift. There are no rules under `IGNORE`. */
+export function driftRules(scope: IConstruct, options: CommonOptions): DriftRules | undefined {
+  const inContext: string | undefined = scope.node.tryGetContext(POLICY_CONTEXT);
+  checkChoice(inContext, `the context ${POLICY_CONTEXT}`, DriftPolicy);
+  checkChoice(options.driftPolicy, "driftPolicy", DriftPolicy);
+  const policy = options.driftPolicy ?? inContext ?? DriftPolicy.IGNORE;
+
+  const ignore = entriesOf(options.ignoreDrift, "ignoreDrift").map(([entry, prop]) => {
+    if (!entry.kind && !entry.name && !entry.namespace && !entry.fields) {
+      fail(`${prop} would match everything`, "give it a kind, a name or fields");
+    }
+    return { ...selectorOf(entry, prop), paths: pathsOf(entry, prop) };
+  });
+  const recreate = entriesOf(options.allowRecreate, "allowRecreate").map(([entry, prop]) => {
+    if (!entry.kind || !entry.name) fail(`${prop} names no single object`, "give it a kind and a name");
+    if (/^(CustomResourceDefinition|Namespace)\b/.test(entry.kind)) {
+      fail(`${prop} is a ${entry.kind}, whose deletion would take other objects along`, "remove it");
+    }
+    return selectorOf(entry, prop);
+  });
+  const repair = policy === DriftPolicy.REPAIR;
+  if (recreate.length > 0 && !repair) fail(`allowRecreate has no effect under ${policy}`, "set driftPolicy to REPAIR");
+  return policy === DriftPolicy.IGNORE ? undefined : { repair, ignore, recreate };
+}
+
+/** For a CRD that several constructs share: the strongest policy, and all that any of them ignores. */
+export function sharedRules(all: readonly (DriftRules | undefined)[]): DriftRules | undefined {
+  const given = all.filter((rules) => rules !== undefined);
+  if (given.length === 0) return undefined;
+  return { repair: given.some(({ repair }) => repair), ignore: given.flatMap(({ ignore }) => ignore), recreate: [] };
+}
+
+function entriesOf<T>(list: readonly T[] | undefined, prop: string): [T, string][] {
+  if (list !== undefined && !Array.isArray(list)) fail(`${prop} is not a list`, "pass [{ kind, name }]");
+  return (list ?? []).map((entry, index) => [entry ?? ({} as T), `${prop}[${index}]`]);
+}
+
+function selectorOf({ kind, name, namespace }: Selector, prop: string): Selector {
+  for (const [key, value] of Object.entries({ kind, name, namespace })) {
+    if (value !== undefined && (typeof value !== "string" || value === "" || hasTokens(value) || value.includes("*"))) {
+      fail(`${prop}.${key} is not a literal ${key}`, "write it out, with no token or wildcard");
+    }
+  }
+  if (kind && !/^[A-Z]/.test(kind)) {
+    fail(`${prop}.kind is "${kind}"`, "write it as the manifest does, as in Deployment");
+  }
+  return { kind, name, namespace };
+}
+
+function pathsOf({ fields }: IgnoredDrift, prop: string): FieldPath[] {
+  if (fields === undefined) return [[]];
+  if (!Array.isArray(fields) || fields.length === 0) {
+    fail(`${prop}.fields lists no field`, "pass a list of paths, or leave it out for the whole object");
+  }
+  return fields.map(
+    (field, index) =>
+      (hasTokens(field) || field.startsWith("/") ? undefined : parseFieldPath(field)) ??
+      fail(`${prop}.fields[${index}] is not a path`, 'write it as in spec.containers[name=web].image or data["a.b"]'),
+  );
+}

@@ -1,0 +1,37 @@
+import { stringifyJson } from "../../core/json";
+import { equal } from "../../core/tree";
+import { parseManifest } from "../../kube/manifest";
+import { KubeObject } from "../../kube/object";
+
+// Helm works out an upgrade from the old manifest and the new one. For the length of an upgrade, a repair steers it by
+// putting substitutes in them. Each is one line, after a comment that holds the document as the chart rendered it.
+
+const MARK: string = "# cdktf-safe-helm/rendered ";
+const SUBSTITUTE: RegExp = new RegExp(`^${MARK}(\\S+)\\n.*\\n`, "gm");
+// JSON leaves these raw, and YAML refuses them or takes them for line breaks.
+const NOT_YAML: RegExp = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** A manifest in which each object is what `replace` makes of it. Nothing leaves it out. */
+export async function withSubstitutes(
+  manifest: string,
+  replace: (object: KubeObject) => Promise<KubeObject | undefined>,
+): Promise<string> {
+  const parts = manifest.split(/^(---(?:[ \t].*)?\r?\n)/m).map(async (part, index) => {
+    const objects = index % 2 === 0 ? parseManifest(part) : [];
+    const items = (await Promise.all(objects.map(replace))).filter((object) => object !== undefined);
+    if (equal(items, objects)) return part;
+    const document = items.length > 1 ? { apiVersion: "v1", kind: "List", items } : items[0];
+    const line = document ? stringifyJson(document).replace(NOT_YAML, escape) : "";
+    return `${MARK}${Buffer.from(part).toString("base64")}\n${line}\n`;
+  });
+  return (await Promise.all(parts)).join("");
+}
+
+/** The manifest as the chart rendered it. */
+export function withoutSubstitutes(manifest: string): string {
+  return manifest.replace(SUBSTITUTE, (_, rendered: string) => Buffer.from(rendered, "base64").toString());
+}
+
+function escape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}

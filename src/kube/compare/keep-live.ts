@@ -1,0 +1,89 @@
+import { covers } from "./covers";
+import { ManagedFields } from "./managed-fields";
+import { asList, childOf, equal, Field, keysOf, mapOf, omit, withValueAt } from "../../core/tree";
+import { isMap, Path, Value, valueAt } from "../../core/value";
+import { editField, FieldPath } from "../field-path";
+import { toObject } from "../manifest";
+import { isBuiltIn } from "../metadata";
+import { KubeObject } from "../object";
+
+const REPLICAS: Path = ["spec", "replicas"];
+
+/** `next` with the live values of the fields at `paths`, unless the code has changed them since `old`. */
+export function keepFields(old: Field, next: KubeObject, live: KubeObject, paths: readonly FieldPath[]): KubeObject {
+  const keep = (wanted: Field, [current, was]: readonly Field[]): Field => {
+    if (!isMap(wanted) || !isMap(current)) return equal(was, wanted) ? current : wanted;
+    return mapOf(keysOf(wanted), (key) => keep(wanted[key], [childOf(current, key), childOf(was, key)]));
+  };
+  const keepDeclared = (wanted: Field, twins: readonly Field[]): Field =>
+    wanted === undefined ? undefined : keep(wanted, twins);
+  return toObject(paths.reduce<Field>((tree, path) => editField(tree, path, [live, old], keepDeclared), next));
+}
+
+/**
+ * What to give Helm in place of `next`, so that an upgrade changes only what the code has changed or a person has. It
+ * keeps the `ignored` fields, what controllers wrote over declared ones, and replicas that the code lets go of.
+ */
+export function keepLive(
+  old: KubeObject,
+  next: KubeObject,
+  live: KubeObject,
+  ignored: readonly FieldPath[],
+): KubeObject {
+  function visit(wanted: Field, was: Field, current: Field, fields: ManagedFields, path: Path): Field {
+    if (current === undefined) return wanted;
+    if (isMap(wanted) && fields.isGranular) {
+      return mapOf(keysOf(wanted), (key) =>
+        visit(wanted[key], childOf(was, key), childOf(current, key), fields.field(key), [...path, key]),
+      );
+    }
+    if (Array.isArray(wanted) && fields.isMerged) {
+      return wanted.map((item, index) => {
+        const twin = fields.find(asList(current), item);
+        return visit(item, fields.find(asList(was), item), twin, fields.item(twin), [...path, index]) as Value;
+      });
+    }
+    const isOverwritten = wanted === null ? current !== null : !covers(wanted, current, path);
+    return isFilledIn(wanted, fields, path) && equal(was, wanted) && isOverwritten ? current : wanted;
+  }
+
+  const filled = visit(next, old, omit(live, "status"), ManagedFields.of(live), []);
+  const kept = keepFields(old, toObject(filled), live, ignored);
+  const [before, after, replicas] = [old, kept, live].map((object) => valueAt(object, REPLICAS) ?? undefined);
+  const letsGo = isBuiltIn(next) && before !== undefined && after === undefined && replicas !== undefined;
+  return letsGo ? toObject(withValueAt(kept, REPLICAS, replicas)) : kept;
+}
+
+/** Whether a declared field is another's to write: a controller has, or it is a CA bundle that waits for one. */
+export function isFilledIn(declared: Field, fields: ManagedFields, path: Path): boolean {
+  return fields.isByController || (path.at(-1) === "caBundle" && ["", "Cg=="].includes(declared as string));
+}
+
+/** The live object without what `old` declared and `next` does not, unless someone else has written it since. */
+export function withoutDropped(old: KubeObject, next: KubeObject, live: KubeObject): KubeObject {
+  function visit(was: Field, wanted: Field, current: Field, fields: ManagedFields, path: Path): Field {
+    if (was === undefined || was === null || current === undefined || equal(was, wanted)) return current;
+    const isDropped = wanted === undefined || wanted === null;
+    if (isMap(was) && isMap(current) && !(isDropped && typeof path.at(-1) === "number")) {
+      const left = mapOf(keysOf(current), (key) =>
+        visit(childOf(was, key), childOf(wanted, key), current[key], fields.field(key), [...path, key]),
+      );
+      // The server keeps this copy of serviceAccountName, and would bring that back from it.
+      const isUnset = isBuiltIn(live) && "serviceAccountName" in was && !childOf(wanted, "serviceAccountName");
+      if (isUnset && !childOf(wanted, "serviceAccount") && !left.serviceAccountName) delete left.serviceAccount;
+      return isDropped && keysOf(left).length === 0 ? undefined : left;
+    }
+    if (Array.isArray(was) && Array.isArray(current) && fields.isMerged) {
+      return current.flatMap((item, index): Value[] => {
+        const [before, after] = [was, asList(wanted)].map((list) =>
+          list.find((one) => fields.find([item], one) !== undefined),
+        );
+        const left = visit(before, after, item, fields.item(item), [...path, index]);
+        return left === undefined ? [] : [left];
+      });
+    }
+    const isReplicas = isBuiltIn(live) && equal([...path], [...REPLICAS]);
+    return isDropped && !isReplicas && !fields.isByController && covers(was, current, path) ? undefined : current;
+  }
+  return toObject(visit(omit(old, "status"), next, live, ManagedFields.of(live), []));
+}

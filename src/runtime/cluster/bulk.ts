@@ -1,0 +1,43 @@
+import { memo } from "../../core/memo";
+import { asList, asMap, asText, childOf } from "../../core/tree";
+import { ValueMap, valueAt } from "../../core/value";
+import { Transport } from "../../kube/api";
+
+const ONE_OBJECT: RegExp = /^((?:\/api\/v1|\/apis\/[^/]+\/[^/]+)\/namespaces\/[^/]+\/[^/?]+)\/([^/?]+)$/;
+const OF_HELM: string = `labelSelector=${encodeURIComponent("app.kubernetes.io/managed-by=Helm")}`;
+const READS_BEFORE_A_LIST: number = 10;
+const PAGE_SIZE: number = 500;
+
+/**
+ * For a program that reads each object once. When many of one kind and namespace are asked for, it lists those of Helm.
+ * Whatever the list lacks, or if it is refused, is read singly, so only that answer can say that an object is gone.
+ */
+export function readInBulk(send: Transport): Transport {
+  const reads = new Map<string, number>();
+  const lists = new Map<string, Promise<Map<string, ValueMap>>>();
+  return async (request) => {
+    const [, collection, name] = (request.method === "GET" && ONE_OBJECT.exec(request.path)) || [];
+    if (!collection) return send(request);
+    reads.set(collection, (reads.get(collection) ?? 0) + 1);
+    if (reads.get(collection)! <= READS_BEFORE_A_LIST) return send(request);
+    const listed = await memo(lists, collection, () => list(send, collection));
+    const body = listed.get(name);
+    listed.delete(name);
+    return body ? { status: 200, body } : send(request);
+  };
+}
+
+async function list(send: Transport, collection: string): Promise<Map<string, ValueMap>> {
+  const found = new Map<string, ValueMap>();
+  let next = "";
+  do {
+    const path = `${collection}?${OF_HELM}&limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
+    const { body } = await send({ method: "GET", path });
+    const type = { apiVersion: asText(childOf(body, "apiVersion")), kind: asText(childOf(body, "kind")).slice(0, -4) };
+    for (const item of asList(childOf(body, "items"))) {
+      found.set(encodeURIComponent(asText(valueAt(item, ["metadata", "name"]))), { ...type, ...asMap(item) });
+    }
+    next = asText(valueAt(body, ["metadata", "continue"]));
+  } while (next);
+  return found;
+}
