@@ -26,6 +26,7 @@ export * from "./delivery/props/crds";
 export * from "./delivery/props/drift";
 export * from "./delivery/props/objects";
 export * from "./delivery/props/release";
+export * from "./delivery/props/wait";
 export * from "./helm/chart/source-options";
 export * from "./helm/checks/mistake-policy";
 export * from "./helm/crds/templated-crds";

@@ -18,8 +18,8 @@ export interface Deliverable {
   /** The fields that others own. */
   readonly managed: Path[];
   readonly leftovers: Leftovers;
-  /** Patterns that fields of the live object must match before an apply ends. */
-  readonly waitFor?: Record<string, string>;
+  /** The values that fields of the live object must have before an apply ends, by their path. */
+  readonly awaited?: ValueMap;
 }
 
 export const DEFAULT_NAMESPACE: string = "argocd";
@@ -34,12 +34,12 @@ export function argoObject(kind: string, options: ArgoObjectOptions, spec: Value
 }
 
 /** Refuses the props that a delivery would ignore. */
-export function checkDelivery({ delivery, waitFor }: Deliverable, options: ArgoObjectOptions): void {
+export function checkDelivery({ delivery, awaited }: Deliverable, options: ArgoObjectOptions): void {
   checkChoice(delivery, "delivery", Delivery);
   checkChoice(options.removalPolicy, "removalPolicy", RemovalPolicy);
   checkCount(options.timeout, "timeout", 1);
   const only: [string, unknown, Delivery][] = [
-    ["wait", waitFor, Delivery.MANIFEST],
+    ["wait", awaited, Delivery.MANIFEST],
     ["kubernetesProvider", options.kubernetesProvider, Delivery.MANIFEST],
     ["helmProvider", options.helmProvider, Delivery.HELM],
     ["redeployKey", options.redeployKey, Delivery.HELM],

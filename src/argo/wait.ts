@@ -8,22 +8,27 @@ const COMPARED: RegExp =
   /^(repoURL|chart|path|targetRevision|helm\.(values|valueFiles\[\d+\]|parameters\[\d+\]\.value)|kustomize\.images\[\d+\])$/;
 
 /**
- * The provider's `wait.fields` for a Synced and Healthy Application. Right after an update the status still says that
+ * The fields of a Synced and Healthy Application, by their path. Right after an update the status still says that
  * of the old spec, so the sources that it was compared to must be the new ones too.
  */
-export function waitFields(spec: ValueMap, managed: readonly Path[]): Record<string, string> {
-  const fields: Record<string, string> = { "status.sync.status": "^Synced$", "status.health.status": "^Healthy$" };
+export function awaitedFields(spec: ValueMap, managed: readonly Path[]): ValueMap {
+  const fields: ValueMap = { "status.sync.status": "Synced", "status.health.status": "Healthy" };
   for (const source of "sourceHydrator" in spec ? [] : sourcePaths(spec)) {
     forEachLeaf(valueAt(spec, source)!, (leaf, inner) => {
       const path = [...source, ...inner];
       const isText = (typeof leaf === "string" && leaf !== "") || (leaf instanceof Deferred && isOneText(leaf));
       if (!isText || !COMPARED.test(showPath("", inner))) return;
       if (managed.some((outer) => isWithin(["spec", ...path], outer))) return;
-      fields[showPath("status.sync.comparedTo", path)] = exactPattern(leaf as string | Deferred);
+      fields[showPath("status.sync.comparedTo", path)] = leaf;
     });
   }
-  for (const key of Object.keys(fields)) fields[key] = encodeText(fields[key]);
   return fields;
+}
+
+/** The provider's `wait.fields`. */
+export function waitPatterns(fields: ValueMap): Record<string, string> {
+  const entries = Object.entries(fields as Record<string, string | Deferred>);
+  return Object.fromEntries(entries.map(([path, value]) => [path, encodeText(exactPattern(value))]));
 }
 
 function isOneText({ token }: Deferred): boolean {

@@ -2,13 +2,14 @@
 import { constants } from "node:os";
 import { Command, Result, selectCommand } from "./command";
 import { diff } from "./commands/diff";
+import { status } from "./commands/status";
 import { Secrets } from "./mask/secrets";
 import { Progress } from "./progress";
 import { printable } from "./report/text";
 import { Workspace } from "./workspace";
 import { InputError } from "../core/errors";
 
-const COMMANDS: readonly Command[] = [diff];
+const COMMANDS: readonly Command[] = [diff, status];
 
 async function runInSession(command: Command, args: string[], secrets: Secrets): Promise<Result> {
   const workspace = new Workspace();

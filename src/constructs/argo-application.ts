@@ -7,7 +7,7 @@ import { argoObject } from "../argo/delivery";
 import { leftoversOf } from "../argo/leftovers";
 import { managedPaths } from "../argo/ownership";
 import { ArgoApplicationProps } from "../argo/props/application";
-import { waitFields } from "../argo/wait";
+import { awaitedFields } from "../argo/wait";
 import { Delivery } from "../delivery/options";
 
 /** An Argo CD Application that updates in place, shares its fields with Argo CD, and leaves its workloads running. */
@@ -21,8 +21,8 @@ export class ArgoApplication extends ArgoObject {
       const object = argoObject("Application", { ...props, finalizers }, spec);
       const managed = managedPaths(props.externallyManaged, spec);
       const leftovers = leftoversOf(object, [], cascadeDelete, managed);
-      const waitFor = props.wait ? waitFields(spec, managed) : undefined;
-      return { object, delivery, releasePrefix: "argo-app-", managed, leftovers, waitFor };
+      const awaited = props.wait ? awaitedFields(spec, managed) : undefined;
+      return { object, delivery, releasePrefix: "argo-app-", managed, leftovers, awaited };
     });
     if (Construct.isConstruct(props.project)) this.node.addDependency(props.project);
 

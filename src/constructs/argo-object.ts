@@ -4,11 +4,13 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { argoManifest, argoRelease } from "./argo-resources";
 import { applyCommonOptions } from "./common";
-import { checkDelivery, DEFAULT_NAMESPACE, Deliverable } from "../argo/delivery";
+import { checkDelivery, DEFAULT_NAMESPACE, DEFAULT_TIMEOUT, Deliverable } from "../argo/delivery";
+import { applicationWaiters } from "../argo/first-wait";
 import { ArgoObjectOptions } from "../argo/props/object";
 import { fail, within } from "../core/errors";
 import { memo } from "../core/memo";
 import { Delivery } from "../delivery/options";
+import { waitersFor } from "../delivery/wait/waiter";
 import { orderAfter } from "../terraform/dependencies";
 import { addMoved, forgetAddress, forgetIfUnknown } from "../terraform/moves/state-edits";
 import { aliasOf, checkProvider } from "../terraform/providers";
@@ -26,6 +28,7 @@ export abstract class ArgoObject extends Construct {
 
   private asManifest?: Manifest;
   private asRelease?: Release;
+  private waiters: ITerraformDependable[] = [];
 
   protected constructor(scope: Construct, id: string, options: ArgoObjectOptions) {
     super(scope, id);
@@ -43,9 +46,9 @@ export abstract class ArgoObject extends Construct {
     return this.asRelease;
   }
 
-  /** What a plain resource's `dependsOn` takes, to be applied after this object. */
+  /** What a plain resource's `dependsOn` takes, to be applied after this object and what it waits for. */
   public get dependables(): ITerraformDependable[] {
-    return [(this.asManifest ?? this.asRelease)!];
+    return [(this.asManifest ?? this.asRelease)!, ...this.waiters];
   }
 
   /** The manifest's `lifecycle.ignore_changes`, computed from `externallyManaged`. Empty with `Delivery.HELM`. */
@@ -82,6 +85,12 @@ export abstract class ArgoObject extends Construct {
       else addMoved(resource, options.movedFrom);
       forgetIfUnknown(this, () => [`${viaHelm ? "kubernetes_manifest" : "helm_release"}.${resource.friendlyUniqueId}`]);
       orderAfter(resource);
+      const { object, awaited } = deliverable;
+      const timeout = options.timeout ?? DEFAULT_TIMEOUT;
+      this.waiters = [
+        ...(awaited ? applicationWaiters(this, resource, object, awaited, timeout) : []),
+        ...waitersFor(this, [resource], { waitFor: options.waitFor, namespace: this.namespace, timeout }),
+      ];
     });
   }
 

@@ -8,6 +8,7 @@ import { controllerFields, withLiveValues, withOpenControllerFields } from "../a
 import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
 import { undeclaredFields } from "../argo/undeclared";
+import { waitPatterns } from "../argo/wait";
 import { normalizeMap } from "../core/normalize";
 import { showPath } from "../core/value";
 import { objectsRelease } from "../delivery/objects/helm";
@@ -17,9 +18,9 @@ import { generatedName } from "../delivery/release/names";
 
 /** An Argo CD object as a `kubernetes_manifest`. */
 export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {
-  const { object, managed, waitFor } = deliverable;
+  const { object, managed, awaited } = deliverable;
   const live = options.adoptExisting ? `${findObject(scope, object, options.kubernetesProvider)}[0]` : undefined;
-  const waits = waitFor !== undefined;
+  const waits = awaited !== undefined;
   const open = withOpenControllerFields(object, managed, waits);
   const timeout = `${options.timeout ?? DEFAULT_TIMEOUT}s`;
   const conditions = [...fieldConditions(deliverable), ...finalizerConditions(deliverable, "self.object")];
@@ -37,7 +38,7 @@ export function argoManifest(scope: Construct, deliverable: Deliverable, options
         precondition: live ? adoptionConditions(scope, deliverable, live) : [],
         postcondition: conditions,
       },
-      wait: waitFor && { fields: waitFor },
+      wait: awaited && { fields: waitPatterns(awaited) },
       timeouts: { create: timeout, update: timeout, delete: timeout },
     },
     (found) => withLiveValues(open, managed, found),

@@ -8,6 +8,7 @@ import { readObjects } from "../delivery/objects/read";
 import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../delivery/objects/set";
 import { Delivery } from "../delivery/options";
 import { KubernetesObjectsProps } from "../delivery/props/objects";
+import { waitersFor } from "../delivery/wait/waiter";
 import { checkName, checkNamespace } from "../kube/names";
 import { isCrd } from "../kube/object";
 import { elementsOf } from "../terraform/dependencies";
@@ -21,6 +22,7 @@ export class KubernetesObjects extends Construct {
   public readonly manifests: Manifest[];
 
   private readonly crds: IConstruct[];
+  private readonly waiters: ITerraformDependable[];
 
   constructor(scope: Construct, id: string, props: KubernetesObjectsProps) {
     super(scope, id);
@@ -34,10 +36,13 @@ export class KubernetesObjects extends Construct {
     this.crds = within(this, () => deliverCrds(this, all.filter(isCrd), props));
     this.manifests = asManifests ? within(this, () => deliverAsManifests(this, objects, props)) : [];
     this.release = asManifests ? undefined : within(this, () => deliverAsRelease(this, objects, props));
+    const subjects = this.release ? [this.release] : [...this.manifests, ...this.crds];
+    this.waiters = within(this, () => waitersFor(this, subjects, props));
   }
 
-  /** What a plain resource's `dependsOn` takes, to be applied after these objects. */
+  /** What a plain resource's `dependsOn` takes, to be applied after these objects and their `waitFor`. */
   public get dependables(): ITerraformDependable[] {
-    return this.release ? [this.release] : [...this.manifests, ...this.crds.flatMap(elementsOf)];
+    const resources = this.release ? [this.release] : [...this.manifests, ...this.crds.flatMap(elementsOf)];
+    return [...resources, ...this.waiters];
   }
 }

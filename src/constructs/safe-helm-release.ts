@@ -9,6 +9,7 @@ import { contentTrigger, withReplaceTriggers } from "../delivery/release/content
 import { ownerOf } from "../delivery/release/generated";
 import { readInputs } from "../delivery/release/inputs";
 import { releaseOf } from "../delivery/release/ownership";
+import { waitersFor } from "../delivery/wait/waiter";
 import { requireAccess } from "../terraform/access";
 import { orderAfter } from "../terraform/dependencies";
 import { describeResource } from "../terraform/description";
@@ -23,6 +24,7 @@ export class SafeHelmRelease extends Construct {
   public readonly resource: Release;
 
   private readonly inputs: ReleaseInputs;
+  private readonly waiters: ITerraformDependable[];
   private trigger?: string;
 
   constructor(scope: Construct, id: string, props: SafeHelmReleaseProps) {
@@ -38,14 +40,15 @@ export class SafeHelmRelease extends Construct {
     validateHelmProvider(this, props.helmProvider);
     requireAccess(this.resource);
     watchDrift(this.resource, ownerOf(this), false);
+    this.waiters = within(this, () => waitersFor(this, [this.resource], props));
     const reinstall = props.contentChangePolicy === ContentChangePolicy.REINSTALL;
     this.resource.lifecycle = withReplaceTriggers(props.lifecycle, reinstall ? [this.contentTrigger] : []);
     if (reinstall) keepLifecycle(this.resource, { replaceTriggeredBy: [this.contentTrigger] });
   }
 
-  /** What a plain resource's `dependsOn` takes, to be applied after this release. */
+  /** What a plain resource's `dependsOn` takes, to be applied after this release and its `waitFor`. */
   public get dependables(): ITerraformDependable[] {
-    return [this.resource];
+    return [this.resource, ...this.waiters];
   }
 
   /**

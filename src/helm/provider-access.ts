@@ -40,7 +40,8 @@ const SETTINGS = struct({
   config_context_cluster: text,
   token: text,
   proxy_url: text,
-  exec: EXEC,
+  // For the Kubernetes provider, whose settings are otherwise the same, it is a block.
+  exec: anyTree.transform((exec) => EXEC.parse([exec].flat()[0])),
 });
 
 /**

@@ -32,6 +32,13 @@ export interface DryRun {
   readonly message: string;
 }
 
+export interface LogOptions {
+  readonly container: string;
+  /** That of the run before the last restart. */
+  readonly previous: boolean;
+  readonly lines: number;
+}
+
 /** A cluster's objects. It can read and make dry runs, and nothing else. */
 export interface KubeApi {
   readonly kubeVersion: string;
@@ -47,6 +54,8 @@ export interface KubeApi {
   get(object: KubeObject): Promise<KubeObject | undefined>;
   /** The objects of a resource of the core group, such as `secrets`. */
   list(resource: string, namespace: string, labelSelector: string): Promise<KubeObject[]>;
+  /** The end of the log of one of a Pod's containers. */
+  log(pod: KubeObject, options: LogOptions): Promise<string>;
   /** Tries to create the object, or to put it in the place of `live`. */
   dryRun(object: KubeObject, live?: KubeObject): Promise<DryRun>;
 }
@@ -55,7 +64,7 @@ const VERSION = struct({ gitVersion: text });
 const GROUPS = struct({ groups: listOf(struct({ versions: listOf(struct({ groupVersion: text })) })) });
 const RESOURCE = struct({ name: text, kind: text, namespaced: flag });
 const RESOURCES = struct({ resources: listOf(RESOURCE) });
-const LIST = struct({ items: listOf(anyTree) });
+const LIST = struct({ kind: text, items: listOf(anyTree) });
 const STATUS = struct({ message: text });
 type Resource = Parsed<typeof RESOURCE>;
 
@@ -112,9 +121,18 @@ class Client implements KubeApi {
 
   async list(resource: string, namespace: string, labelSelector: string): Promise<KubeObject[]> {
     const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/${resource}`;
-    return LIST.parse(await this.read(`${path}?labelSelector=${encodeURIComponent(labelSelector)}`)).items.map(
-      toObject,
-    );
+    const { kind, items } = LIST.parse(await this.read(`${path}?labelSelector=${encodeURIComponent(labelSelector)}`));
+    // Only the list says what its items are.
+    return items.map((item) => ({ ...toObject(item), apiVersion: "v1", kind: kind.replace(/List$/, "") }));
+  }
+
+  async log(pod: KubeObject, { container, previous, lines }: LogOptions): Promise<string> {
+    // A transport parses what starts like JSON, as many logs do. With timestamps, none does.
+    const query = `container=${encodeURIComponent(container)}&previous=${previous}&tailLines=${lines}&timestamps=true`;
+    const path = `${await this.collectionOf(pod)}/${encodeURIComponent(nameOf(pod))}/log?${query}`;
+    const answer = await this.send({ method: "GET", path });
+    if (answer.status !== 200) fail(`cannot read the log: ${messageOf(answer)}`, "try kubectl logs");
+    return STATUS.parse(answer.body).message.replace(/^\d{4}-\S+ ?/gm, "");
   }
 
   async dryRun(object: KubeObject, live?: KubeObject): Promise<DryRun> {

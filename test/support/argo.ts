@@ -78,6 +78,7 @@ export class Shop {
     const live = await this.live();
     change(live);
     const saved = await this.project.cluster.request("PUT", `${this.collection}/shop?fieldManager=${manager}`, live);
+    if (saved.status === 409) return this.edit(manager, change);
     if (saved.status !== 200) throw new Error(JSON.stringify(saved.body));
   }
 

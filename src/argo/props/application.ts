@@ -146,7 +146,8 @@ export interface ArgoApplicationProps extends ArgoObjectOptions, ArgoApplication
   readonly cascadeDelete?: boolean;
 
   /**
-   * Wait until Argo CD reports these sources as Synced and Healthy. Needs `Delivery.MANIFEST`.
+   * Wait until Argo CD reports these sources as Synced and Healthy. Needs `Delivery.MANIFEST`, and for a new
+   * Application `node` where Terraform runs.
    *
    * @default false
    */

@@ -20,24 +20,26 @@ const SETTINGS = {
 const PROVIDER_SETTINGS = struct(SETTINGS);
 export type ProviderSettings = Parsed<typeof PROVIDER_SETTINGS>;
 
-/** One Helm provider of the stack. */
+/** One Helm or Kubernetes provider of the stack. */
 export interface Connection {
   readonly access: Access;
   /** Those of the provider's other settings that could be worked out. */
   readonly settings: ProviderSettings;
 }
 
-/** The key of each release's provider, such as `helm` or `helm.eu`. */
-export async function providersOf(releases: readonly Resource[], terraform: Terraform): Promise<string[]> {
-  const state = releases.every((one) => one.provider) ? undefined : await terraform.state();
+/** The key of each resource's provider, such as `helm` or `kubernetes.eu`. */
+export async function providersOf(resources: readonly Resource[], terraform: Terraform): Promise<string[]> {
+  const state = resources.every((one) => one.provider) ? undefined : await terraform.state();
   const recorded = new Map(
     (state?.resources ?? []).map((one) => {
       const address = [one.module, one.type, one.name].filter(Boolean).join(".");
       const [, module, alias = ""] = /^(?:(.*)\.)?provider\["[^"]*"\](\.[\w-]+)?/.exec(one.provider) ?? [];
-      return [withoutIndexes(address), `${module ? `${module}:` : ""}helm${alias}`];
+      return [withoutIndexes(address), `${module ? `${module}:` : ""}${one.type.split("_")[0]}${alias}`];
     }),
   );
-  return releases.map((one) => one.provider ?? recorded.get(withoutIndexes(one.movedFrom ?? one.address)) ?? "helm");
+  return resources.map(
+    (one) => one.provider ?? recorded.get(withoutIndexes(one.movedFrom ?? one.address)) ?? one.type.split("_")[0],
+  );
 }
 
 /** Works out each provider's cluster. Flags with no alias are for the only provider, or the only one that is in doubt. */
@@ -47,7 +49,9 @@ export async function connectionsOf(
   terraform: Terraform,
   plan: Plan,
 ): Promise<Connection[]> {
-  const setting = (key: string, name: string): Promise<Field> => settingOf(terraform, plan, key, name);
+  const setting = (key: string, name?: string): Promise<Field> => settingOf(terraform, plan, key, name);
+  // A Helm and a Kubernetes provider of one alias count as one.
+  const aliases = [...new Set(keys.map(aliasOf))];
   const prefixes = keys.map((key) => `${aliasOf(key)}=`);
   const flag = (given: string[], key?: string): string | undefined => {
     const prefix = key ? `${aliasOf(key)}=` : "";
@@ -57,24 +61,25 @@ export async function connectionsOf(
   const flagged = (key?: string): Access | undefined =>
     fromFlags(flag(options.kubeconfigs, key), flag(options.contexts, key));
   const configured = async (key: string): Promise<Access | undefined> => {
-    const kubernetes = await setting(key, "kubernetes");
+    const kubernetes = await setting(key, typeOf(key) === "helm" ? "kubernetes" : undefined);
     return kubernetes === undefined ? undefined : providerAccess(kubernetes, process.env, terraform.stack.folder);
   };
 
   const general = flagged();
   const found = await Promise.all(
-    keys.map((key) => flagged(key) ?? (general && keys.length === 1 ? undefined : configured(key))),
+    keys.map((key) => flagged(key) ?? (general && aliases.length === 1 ? undefined : configured(key))),
   );
-  if (general && found.filter((access) => !access).length !== 1 && keys.length > 0) {
+  const inDoubt = new Set(keys.filter((_, index) => !found[index]).map(aliasOf));
+  if (general && inDoubt.size !== 1 && keys.length > 0) {
     fail(
       "the stack has several Helm providers, and --kubeconfig or --context does not say which it is for",
-      `put an alias first, as in --context ${prefixes.at(-1)}NAME (the aliases are ${keys.map(aliasOf).join(", ")})`,
+      `put an alias first, as in --context ${prefixes.at(-1)}NAME (the aliases are ${aliases.join(", ")})`,
     );
   }
   return Promise.all(
     keys.map(async (key, index) => {
       const access = found[index] ?? general;
-      const prefix = keys.length > 1 ? prefixes[index] : "";
+      const prefix = aliases.length > 1 ? prefixes[index] : "";
       if (!access) {
         fail(
           `cannot work out the cluster of the provider ${key}: its settings name none, or are known only after apply`,
@@ -87,12 +92,13 @@ export async function connectionsOf(
   );
 }
 
-/** A setting of a provider: `null` if it is not set, and nothing if it cannot be known before the apply. */
-async function settingOf(terraform: Terraform, plan: Plan, key: string, name: string): Promise<Field> {
-  const constant = plan.json.configuration.provider_config.get(key)?.expressions.get(name)?.constant_value;
+/** A setting of a provider, or all of them: `null` if it is not set, and nothing if it is unknown before the apply. */
+async function settingOf(terraform: Terraform, plan: Plan, key: string, name?: string): Promise<Field> {
+  const constant = name && plan.json.configuration.provider_config.get(key)?.expressions.get(name)?.constant_value;
   if (key.includes(":")) return constant;
-  const block = terraform.stack.config.provider.helm.find(({ alias }) => (alias || "default") === aliasOf(key));
-  const tree = childOf(block, name) ?? null;
+  const blocks = terraform.stack.config.provider.get(typeOf(key));
+  const block = blocks?.find(({ alias }) => (alias || "default") === aliasOf(key));
+  const tree = (name ? childOf(block, name) : block) ?? null;
   // A saved plan is applied with the settings that it was made with.
   if (constant !== undefined && !/[$%]\{/.test(JSON.stringify(tree))) return constant;
   for (const inStack of [false, true]) {
@@ -103,7 +109,11 @@ async function settingOf(terraform: Terraform, plan: Plan, key: string, name: st
 }
 
 function aliasOf(key: string): string {
-  return key === "helm" ? "default" : key.replace(/^helm\./, "");
+  return key === typeOf(key) ? "default" : key.replace(/^(helm|kubernetes)\./, "");
+}
+
+function typeOf(key: string): string {
+  return key.replace(/^.*:|\.[^:]*$/g, "");
 }
 
 function fromFlags(kubeconfig: string | undefined, context: string | undefined): Access | undefined {

@@ -9,6 +9,7 @@ import { connect, KubeApi } from "../../kube/api";
 import { Access, serverOf, toKubeconfig } from "../../kube/kubeconfig";
 import { Session } from "../command";
 import { StackOptions } from "../stack-options";
+import { Resource } from "../terraform/plan";
 import { PlannedStack } from "../terraform/planning";
 
 /** An open connection to one provider's cluster. */
@@ -22,14 +23,15 @@ export interface Target {
   readonly helmEnv: NodeJS.ProcessEnv;
 }
 
-/** The cluster of each release, by the release's address. Releases of one provider share a connection. */
+/** The cluster of each release, and of these manifests, by address. Resources of one provider share a connection. */
 export async function openTargets(
   { terraform, plan, releases }: PlannedStack,
   options: StackOptions,
   session: Session,
+  manifests: readonly Resource[] = [],
 ): Promise<ReadonlyMap<string, Target>> {
   session.progress.show("Connecting");
-  const resources = releases.map(({ resource }) => resource);
+  const resources = [...releases.map(({ resource }) => resource), ...manifests];
   const providers = await providersOf(resources, terraform);
   const keys = [...new Set(providers)];
   const connections = await connectionsOf(keys, options, terraform, plan);

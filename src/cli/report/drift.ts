@@ -21,7 +21,7 @@ export function describeDrift({ drift, variants, remedies }: DriftFinding, secre
   return { ...headingOf(drift), objects, fix: remedies.map((remedy) => stepOf(remedy, cluster!)) };
 }
 
-function headingOf(drift: DriftFinding["drift"]): Pick<Drift, "type" | "description"> {
+export function headingOf(drift: DriftFinding["drift"]): Pick<Drift, "type" | "description"> {
   switch (drift.type) {
     case "edited":
     case "deleted":

@@ -32,7 +32,7 @@ export function noticeText(notice: Notice): string {
     case "needs-unknowns":
       return `its objects cannot be shown, as the chart fails without what is ${UNKNOWN}: ${notice.reason}`;
     case "retry":
-      return `revision ${notice.revision} failed, and this deploy tries again`;
+      return `revision ${notice.revision} failed, and this deploy tries again; cdktf-safe-helm status shows why`;
     case "blocked":
       return `Helm will refuse the release while it is ${notice.status}; see the drift`;
     case "name-taken":

@@ -24,9 +24,13 @@ export function oneLine(text: string): string {
   return printable(text).replaceAll("\n", "\\n");
 }
 
+/** Makes one printable line of a text, in the colour of its tone or in none. */
+export function painter(colour: boolean): (text: string, tone: Tone | "bold") => string {
+  return (text, tone) => (colour && CODES[tone] ? `\x1b[${CODES[tone]}m${oneLine(text)}\x1b[0m` : oneLine(text));
+}
+
 export function toText(report: Report, colour: boolean): string {
-  const paint = (text: string, tone: keyof typeof CODES): string =>
-    colour && CODES[tone] ? `\x1b[${CODES[tone]}m${oneLine(text)}\x1b[0m` : oneLine(text);
+  const paint = painter(colour);
   const paragraphs = sectionsOf(report).flatMap(({ heading, blocks }) => [
     `${paint(heading, "bold")}\n${"=".repeat(heading.length)}`,
     ...blocks.map(({ title, lines }) =>

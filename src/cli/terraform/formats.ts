@@ -9,7 +9,7 @@ export const CONFIG = struct({
   variable: named(struct({ sensitive: flag })),
   locals: anyMap,
   module: anyMap,
-  provider: struct({ helm: z.preprocess((blocks) => [blocks].flat(), listOf(anyMap)) }),
+  provider: named(z.preprocess((blocks) => [blocks].flat(), listOf(anyMap))),
   resource: named(named(anyMap)),
 });
 export type Config = Parsed<typeof CONFIG>;

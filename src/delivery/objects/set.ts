@@ -1,7 +1,7 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct, IConstruct } from "constructs";
-import { DRIFT_PROPS } from "../drift-policy";
+import { awaitsOnlyClaims } from "./claims";
 import { objectsRelease } from "./helm";
 import { manifestResource } from "./manifest";
 import { checkChoice, checkCount } from "../../core/checks";
@@ -11,9 +11,11 @@ import { forEachLeaf, isUnknown, showPath } from "../../core/value";
 import { toCrd } from "../../kube/crd";
 import { identityOf, isSecret, KubeObject, textOf } from "../../kube/object";
 import { orderAfter } from "../../terraform/dependencies";
+import { keepLifecycle } from "../../terraform/lifecycle";
 import { addMoved, forgetChild } from "../../terraform/moves/state-edits";
 import { claimCrd } from "../crds/registry";
 import { checkManifestCrdOptions, crdSettings, MANIFEST_WARNING } from "../crds/settings";
+import { DRIFT_PROPS } from "../drift-policy";
 import { Delivery, RemovalPolicy } from "../options";
 import { KubernetesObjectsProps } from "../props/objects";
 import { warningsOf } from "../release/inputs";
@@ -63,6 +65,7 @@ export function deliverAsRelease(
       "remove the namespace prop and give each object its metadata.namespace, or put the Namespace in a set of its own",
     );
   }
+  const skipsWait = props.wait === undefined && awaitsOnlyClaims(objects);
   const release = objectsRelease(scope, "Default", {
     name: generatedName("obj-", props.name),
     namespace: props.namespace ?? "default",
@@ -70,7 +73,7 @@ export function deliverAsRelease(
     marker: true,
     adopt: adopts(props),
     keep: props.removalPolicy === RemovalPolicy.RETAIN,
-    wait: props.wait,
+    wait: skipsWait ? false : props.wait,
     timeout: checkCount(props.timeout, "timeout", 1),
     createNamespace: props.createNamespace,
     redeployKey: props.redeployKey,
@@ -78,6 +81,14 @@ export function deliverAsRelease(
   });
   addMoved(release, props.movedFrom);
   orderAfter(release);
+  if (skipsWait) {
+    // A set that was deployed while it waited has bound claims, and must plan nothing.
+    release.lifecycle = {
+      ...release.lifecycle,
+      ignoreChanges: [release.lifecycle?.ignoreChanges ?? [], "wait"].flat(),
+    };
+    keepLifecycle(release, { ignoreChanges: ["wait"] });
+  }
   // A manifest has to name the namespace that this set supplies.
   const named = objects.map((one) => ({
     ...one,

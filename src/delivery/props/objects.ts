@@ -59,7 +59,7 @@ export interface KubernetesObjectsProps extends CommonOptions, CrdOptions {
   /**
    * Wait until workloads are ready, and on destroy until finalizers have run.
    *
-   * @default true
+   * @default - true, unless claims are all that there is to wait for: they may bind only once a Pod uses them
    */
   readonly wait?: boolean;
 

@@ -1,6 +1,7 @@
 import { TerraformProvider, TerraformResourceLifecycle } from "cdktf";
 import { IConstruct } from "constructs";
 import { DriftPolicy, IgnoredDrift, RecreatableObject } from "./drift";
+import { WaitFor } from "./wait";
 import { MistakePolicy } from "../../helm/checks/mistake-policy";
 import { ChartSource } from "../chart-source";
 import { PostRenderer } from "../post-renderer";
@@ -67,6 +68,14 @@ export interface CommonOptions {
    * @default - such an upgrade fails
    */
   readonly allowRecreate?: RecreatableObject[];
+
+  /**
+   * Conditions and fields of any objects to wait for after each change, before whatever depends on this construct is
+   * applied. A timeout reinstalls nothing, and the next apply waits again. Terraform's machine needs `node`.
+   *
+   * @default - none
+   */
+  readonly waitFor?: WaitFor[];
 }
 
 /** Props for `SafeHelmRelease`. */

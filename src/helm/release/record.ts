@@ -19,6 +19,8 @@ export interface ReleaseRecord {
   readonly hasSubstitutes: boolean;
   /** The manifest of each hook. */
   readonly hooks: readonly string[];
+  /** The manifests of the hooks that were started and did not succeed. */
+  readonly unfinishedHooks: readonly string[];
   /** Such as `Rollback to 3`. */
   readonly description: string;
 }
@@ -29,13 +31,14 @@ const RECORD = struct({
   chart: struct({ metadata: struct({ name: text }) }),
   config: optional(anyMap),
   manifest: text,
-  hooks: listOf(struct({ manifest: text })),
+  hooks: listOf(struct({ manifest: text, last_run: struct({ phase: text }) })),
   info: struct({ description: text }),
 });
 
 export function parseRecord(json: string): ReleaseRecord {
   const { chart, config, hooks, info, ...rest } = RECORD.parse(JSON.parse(json));
   const manifests = hooks.map((hook) => hook.manifest);
+  const unfinished = hooks.filter(({ last_run }) => !["", "Succeeded"].includes(last_run.phase));
   const manifest = withoutSubstitutes(rest.manifest);
   return {
     ...rest,
@@ -44,6 +47,7 @@ export function parseRecord(json: string): ReleaseRecord {
     chartName: chart.metadata.name,
     values: config,
     hooks: manifests,
+    unfinishedHooks: unfinished.map((hook) => hook.manifest),
     description: info.description,
   };
 }

@@ -39,7 +39,7 @@ export function runProgram(main: () => Promise<void>): void {
 /** Connects to the Helm provider's cluster, and never to another. */
 export async function openCluster(connection: Field, wrap?: (send: Transport) => Transport): Promise<OpenCluster> {
   const access = providerAccess(childOf(connection, "kubernetes"), process.env, process.cwd());
-  if (!access) fail("the Helm provider's settings name no cluster", "give it a host or a configPath");
+  if (!access) fail("the provider's settings name no cluster", "give it a host or a configPath");
   const driver = asText(childOf(connection, "helm_driver")) || process.env.HELM_DRIVER || "secret";
   const storage = storageOf(driver);
   if (!storage) fail(`releases cannot be read from the Helm driver "${driver}"`, 'use "secret" or "configmap"');

@@ -146,12 +146,12 @@ test("wait lasts until the new sources are Synced and Healthy, and fails after t
   await shop.project.expectEmptyPlan();
 
   // The status still says Synced and Healthy, but of the values before.
-  expect(await shop.project.failToDeploy(build(3, { timeout: 1 }))).toMatch(
-    /timed out waiting on field matchers|deadline exceeded/,
+  expect(await shop.project.failToDeploy(build(3, { timeout: 1 }))).toContain(
+    "Application shop: status.sync.comparedTo.source.helm.values has another value",
   );
   await shop.reconcile("Degraded", (live) => delete live.operation);
-  expect(await shop.project.failToDeploy(build(3, { timeout: 2 }))).toMatch(
-    /timed out waiting on field matchers|deadline exceeded/,
+  expect(await shop.project.failToDeploy(build(3, { timeout: 2 }))).toContain(
+    'Application shop: status.health.status is "Degraded", not "Healthy"',
   );
   await shop.reconcile();
   await shop.project.deploy(build(3));

@@ -1,0 +1,56 @@
+import { fail } from "../../core/errors";
+import { Command, Flags, parseArguments } from "../command";
+import { wantsColour } from "../report/text";
+import { STACK_FLAGS, stackOptions } from "../stack-options";
+import { statusExitCode } from "../status/model";
+import { statusText } from "../status/text";
+
+const HELP: string = `Usage: cdktf-safe-helm status [stack] [options]
+
+Shows the revision, health and drift of each release and manifest. For one that is not healthy it shows the cause:
+the Pod, its reason, the last events and the end of its log. It changes neither the cluster nor the state.
+
+Options:
+  --plan <file>                  Read a saved plan, binary or JSON, instead of making one
+  --var <name=value>             Set a Terraform variable for the plan (repeatable)
+  --var-file <file>              Read Terraform variables from a file (repeatable)
+  --kubeconfig [alias=]<file>    Reach the cluster through this file, not the provider's settings
+  --context [alias=]<name>       Reach the cluster through this context
+  --format <text|json>           Default: text
+  --no-logs                      Print no container's log
+  -o, --output <folder>          The synthesized app. Default: "output" in cdktf.json, or cdktf.out
+  --no-color                     Print no colours, as with NO_COLOR
+  -h, --help                     Print this text
+
+Exit codes: 0 all is healthy, 1 an error, 2 something is not healthy, 3 all is healthy but there is drift.
+
+Example, to have a failed deploy say why:
+  cdktf deploy prod --auto-approve || { cdktf-safe-helm status prod; exit 1; }
+
+It needs kubectl, and terraform or tofu (see TERRAFORM_BINARY_NAME).
+`;
+
+const FLAGS = {
+  ...STACK_FLAGS,
+  format: { type: "string" },
+  "no-logs": { type: "boolean" },
+  "no-color": { type: "boolean" },
+} as const satisfies Flags;
+
+export const status: Command = {
+  name: "status",
+  help: HELP,
+  flags: FLAGS,
+  async run(args, session) {
+    const parsed = parseArguments(args, FLAGS);
+    const { format = "text", "no-logs": noLogs, "no-color": noColor } = parsed.values;
+    if (format !== "text" && format !== "json") fail(`--format is "${format}"`, "pass text or json");
+    const options = { ...stackOptions(parsed), logs: !noLogs };
+    const { examineStack } = await import("../status/stack.js");
+    const { toStatusReport } = await import("../status/report.js");
+    const report = toStatusReport(await examineStack(options, session));
+    const output =
+      format === "json" ? `${JSON.stringify(report, null, 2)}\n` : statusText(report, wantsColour() && !noColor);
+    return { output, exitCode: statusExitCode(report) };
+  },
+};

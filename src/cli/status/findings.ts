@@ -1,0 +1,73 @@
+import { Drift } from "../../helm/release/drift";
+import { currentRevision, History, isPending, isUninstalled } from "../../helm/release/history";
+import { KubeEvent } from "../../kube/health/events";
+import { Reason } from "../../kube/health/problem";
+import { KubeObject } from "../../kube/object";
+
+// What `status` has found out, as data, and what follows from it. Nothing here is masked yet.
+
+export type Health = "healthy" | "progressing" | "failing" | "missing" | "unknown";
+
+export type CauseReason =
+  | Reason
+  | "revision-failed"
+  | "revision-pending"
+  | "hook-failed"
+  | "not-deployed"
+  | "deleted"
+  | "waiting"
+  | "unreadable";
+
+/** One reason for which a release or a manifest is not healthy. */
+export interface Cause {
+  /** There is none if it is about the release itself. */
+  readonly object?: KubeObject;
+  readonly owner?: KubeObject;
+  readonly alike?: number;
+  readonly problem: { readonly reason: CauseReason; readonly message: string };
+  readonly events?: readonly KubeEvent[];
+  readonly log?: string;
+}
+
+export interface Condition {
+  readonly history: History;
+  readonly causes: readonly Cause[];
+  readonly drift: readonly Drift[];
+}
+
+const HEALTH: Partial<Record<CauseReason, Health>> = {
+  progressing: "progressing",
+  "revision-pending": "progressing",
+  waiting: "progressing",
+  "not-deployed": "missing",
+  unreadable: "unknown",
+};
+
+export const NOT_DEPLOYED: Cause = { problem: { reason: "not-deployed", message: "it is not in the cluster" } };
+
+/** The worst that any cause amounts to. */
+export function healthOf(causes: readonly Cause[]): Health {
+  const found = causes.map(({ problem }) => HEALTH[problem.reason] ?? "failing");
+  return (["unknown", "missing", "failing", "progressing"] as const).find((one) => found.includes(one)) ?? "healthy";
+}
+
+/** What a release's history alone says against it. */
+export function historyCauses(history: History): Cause[] {
+  const [last] = history;
+  if (!last || isUninstalled(history)) return [NOT_DEPLOYED];
+  if (last.status === "deployed") return [];
+  if (isPending(last) || last.status === "uninstalling") {
+    const message = `revision ${last.number} is ${last.status}: an apply is running, or was killed`;
+    return [{ problem: { reason: "revision-pending", message } }];
+  }
+  const current = currentRevision(history);
+  const before = current?.status === "deployed" ? `; revision ${current.number} is the last that succeeded` : "";
+  return [{ problem: { reason: "revision-failed", message: last.record().description + before } }];
+}
+
+/** With `atomic`, a failed upgrade leaves a healthy release that is not the one in the code. */
+export function rollbackCauses([last, before]: History): Cause[] {
+  if (last?.status !== "deployed" || last.manual || !last.record().description.startsWith("Rollback to ")) return [];
+  const message = `revision ${last.number} is a rollback${before ? ` after: ${before.record().description}` : ""}`;
+  return [{ problem: { reason: "revision-failed", message } }];
+}

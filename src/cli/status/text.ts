@@ -1,0 +1,68 @@
+import { Health } from "./findings";
+import { CauseReport, ResourceStatus, StatusReport } from "./model";
+import { Tone } from "../report/lines";
+import { ObjectName } from "../report/model";
+import { oneLine, painter } from "../report/text";
+
+const TONES: Record<Health, Tone> = {
+  healthy: "added",
+  progressing: "changed",
+  failing: "error",
+  missing: "error",
+  unknown: "error",
+};
+const HEADER: string[] = ["NAME", "REVISION", "HEALTH", "DRIFT"];
+
+/** A table with a line for each release and manifest, and below it the causes of those that are not well. */
+export function statusText(report: StatusReport, colour: boolean): string {
+  const { stack, resources, summary } = report;
+  if (resources.length === 0) return `The stack ${oneLine(stack)} has no releases and no manifests.\n`;
+  const paint = painter(colour);
+  const rows = [HEADER, ...resources.map(cellsOf)];
+  const widths = HEADER.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const table = rows.map((row, index) => {
+    const cells = row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column]) : cell));
+    const toneOf = (column: number): Tone => (column === 2 ? TONES[resources[index - 1].health] : "plain");
+    return cells.map((cell, column) => paint(cell, index === 0 ? "bold" : toneOf(column))).join("  ");
+  });
+  const details = resources
+    .filter(({ causes, drift }) => causes.length + drift.length > 0)
+    .map((one) => [paint(`${titleOf(one)} (${one.address})`, "bold"), ...detailsOf(one).map(oneLine)].join("\n"));
+  const counts = Object.entries(summary).flatMap(([word, count]) => (count > 0 ? [`${count} ${word}`] : []));
+  const hint = summary.drifted > 0 ? ` To see the drift and how to undo it, run: cdktf-safe-helm diff ${stack}` : "";
+  return `${[table.join("\n"), ...details, paint(`${counts.join(", ")}.${hint}`, "bold")].join("\n\n")}\n`;
+}
+
+function titleOf({ kind, namespace, name }: Omit<ObjectName, "apiVersion">): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+function cellsOf(resource: ResourceStatus): string[] {
+  const { revision, health, drift } = resource;
+  const types = [...new Set(drift.map(({ type }) => type))].join(", ");
+  return [
+    titleOf(resource),
+    revision ? `${revision.number} ${revision.status}` : "-",
+    health,
+    types || (health === "unknown" ? "unknown" : "none"),
+  ];
+}
+
+function detailsOf({ causes, drift }: ResourceStatus): string[] {
+  return [
+    // A deleted object is listed as drift.
+    ...causes.filter(({ reason }) => reason !== "deleted").flatMap(causeLines),
+    ...drift.map(({ object, description }) => `  drift: ${object ? titleOf(object) : "it"} ${description}`),
+  ];
+}
+
+function causeLines({ reason, message, object, owner, alike, events, log }: CauseReport): string[] {
+  const subject = object ? `${titleOf(object)}${alike ? ` and ${alike} more` : ""}: ` : "";
+  return [
+    `${reason}: ${subject}${message}`,
+    ...events.map(
+      (one) => `  event ${one.time} ${one.reason}${one.count > 1 ? ` (${one.count} times)` : ""}: ${one.message}`,
+    ),
+    ...log.map((line) => `  | ${line}`),
+  ].map((line) => (owner ? "    " : "  ") + line);
+}

@@ -1,0 +1,75 @@
+import { eventsAbout, KubeEvent } from "./events";
+import { pendingClassOf, problemOf } from "./object";
+import { podProblem } from "./pod";
+import { Problem, refusedPods } from "./problem";
+import { isPodOf, isWorkload, podSelectorOf } from "./workload";
+import { InputError } from "../../core/errors";
+import { memo } from "../../core/memo";
+import { asText } from "../../core/tree";
+import { KubeApi } from "../api";
+import { namespaceOf } from "../metadata";
+import { KubeObject } from "../object";
+
+/** An object's problem. That of a workload is followed by those of its Pods. */
+export interface Diagnosis {
+  readonly object: KubeObject;
+  readonly problem: Problem;
+  readonly events: readonly KubeEvent[];
+  /** The workload, if the object is one of its Pods. */
+  readonly owner?: KubeObject;
+  /** How many more Pods of that workload have a problem of the same reason. */
+  readonly alike?: number;
+}
+
+/** Follows the problems of one cluster's objects down to their causes. */
+export class Diagnoser {
+  private readonly events: Map<string, Promise<KubeObject[]>> = new Map();
+
+  constructor(private readonly api: KubeApi) {}
+
+  /** Nothing for an object that is ready. */
+  async diagnose(object: KubeObject): Promise<Diagnosis[]> {
+    const name = pendingClassOf(object);
+    const wanted = name && { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name } };
+    const problem = problemOf(object, wanted ? await unlessRefused(this.api.get(wanted)) : undefined);
+    if (!problem) return [];
+    const events = await this.eventsOf(object);
+    if (!isWorkload(object)) return [{ object, problem, events }];
+
+    const pods = await this.api.list("pods", namespaceOf(object), podSelectorOf(object));
+    const ofPods = podDiagnoses(object, pods).map(async (one) => ({ ...one, events: await this.eventsOf(one.object) }));
+    return [{ object, problem: withRefusal(problem, events), events }, ...(await Promise.all(ofPods))];
+  }
+
+  async eventsOf(object: KubeObject): Promise<KubeEvent[]> {
+    // Events about cluster-wide objects are kept in `default`.
+    const namespace = namespaceOf(object) || "default";
+    const read = async (): Promise<KubeObject[]> => (await unlessRefused(this.api.list("events", namespace, ""))) ?? [];
+    return eventsAbout(object, await memo(this.events, namespace, read));
+  }
+}
+
+/** Only a Deployment and a ReplicaSet report refused Pods in their status. The other workloads leave an event. */
+export function withRefusal(problem: Problem, events: readonly KubeEvent[]): Problem {
+  const last = events.filter(({ reason }) => ["FailedCreate", "SuccessfulCreate"].includes(reason)).at(-1);
+  return problem.reason === "progressing" && last?.reason === "FailedCreate" ? refusedPods(last.message) : problem;
+}
+
+/** The newest of a workload's Pods for each reason that they have. */
+export function podDiagnoses(owner: KubeObject, pods: readonly KubeObject[]): Omit<Diagnosis, "events">[] {
+  const createdAt = (pod: KubeObject): number => Date.parse(asText(pod.metadata.creationTimestamp));
+  const byReason = new Map<string, { object: KubeObject; problem: Problem }[]>();
+  const own = pods.filter((pod) => isPodOf(pod, owner) && !pod.metadata.deletionTimestamp);
+  for (const object of own.sort((a, b) => createdAt(b) - createdAt(a))) {
+    const problem = podProblem(object);
+    // An evicted Pod stays for days, and has been replaced. Only for a Job is one that has ended the cause.
+    const isReplaced = problem?.reason === "failed" && owner.kind !== "Job";
+    if (problem && !isReplaced) memo(byReason, problem.reason, () => []).push({ object, problem });
+  }
+  return [...byReason.values()].map(([first, ...rest]) => ({ ...first, owner, alike: rest.length }));
+}
+
+/** For what only adds detail, and a role may not allow. */
+export function unlessRefused<T>(reading: Promise<T>): Promise<T | undefined> {
+  return reading.catch((error) => (error instanceof InputError ? undefined : Promise.reject(error)));
+}

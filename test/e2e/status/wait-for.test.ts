@@ -1,0 +1,122 @@
+import { Fn, TerraformResource, TerraformStack } from "cdktf";
+import * as current from "../../../src";
+import { ChartSource, Delivery, KubernetesObjects, SafeHelmRelease } from "../../../src";
+import { CHART, installArgoCrds, Shop } from "../../support/argo";
+import { chartYaml, configMap } from "../../support/charts";
+import { cli } from "../../support/cli";
+import { Project } from "../../support/project";
+import { released } from "../../support/released";
+import { eventually } from "../../support/wait";
+
+test("waitFor holds dependants back, and a timeout names the last state and only makes the next apply wait", async () => {
+  const project = await Project.create({
+    "web/Chart.yaml": chartYaml(),
+    "web/templates/a.yaml": configMap({ a: '"{{ .Values.a }}"' }),
+  });
+  const { namespace, cluster } = project;
+  const services = `/api/v1/namespaces/${namespace}/services`;
+  const report = (status: object) => cluster.request("PATCH", `${services}/edge/status`, { status });
+  const ready = (status: string) => ({
+    conditions: [
+      { type: "Ready", status, reason: "Issuing", message: "no issuer", lastTransitionTime: "2030-01-01T00:00:00Z" },
+    ],
+  });
+  await cluster.request("POST", services, {
+    metadata: { name: "edge" },
+    spec: { type: "LoadBalancer", ports: [{ port: 80 }] },
+  });
+  await report(ready("False"));
+
+  const edge = { apiVersion: "v1", kind: "Service", name: "edge", timeout: 1 };
+  const config = (name: string) => [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace } }];
+  const build = (a: number) => (stack: TerraformStack) => {
+    project.kubernetesProvider(stack);
+    const chart = ChartSource.fromDirectory("web");
+    const waitFor = [{ ...edge, condition: "Ready" }];
+    const web = new SafeHelmRelease(stack, "web", { name: "web", namespace, chart, values: { a }, waitFor });
+    const set = new KubernetesObjects(stack, "set", {
+      name: "set",
+      objects: config("set"),
+      delivery: Delivery.MANIFEST,
+      waitFor: [
+        { ...edge, namespace, field: "status.loadBalancer.ingress[0].hostname", value: Fn.sensitive("lb.example.com") },
+      ],
+    });
+    new KubernetesObjects(stack, "after", { name: "after", namespace, objects: config("after"), dependsOn: [web] });
+    new TerraformResource(stack, "plain", { terraformResourceType: "terraform_data", dependsOn: set.dependables });
+  };
+
+  const failure = await project.failToDeploy(build(1));
+  expect(failure).toContain("[prod/web] timed out waiting for: Service edge: Ready is False: Issuing: no issuer");
+  expect(failure).toContain(
+    "[prod/set] timed out waiting for: Service edge: status.loadBalancer.ingress[0].hostname is not set",
+  );
+  expect(failure).toContain("cdktf-safe-helm status prod");
+  expect(failure).not.toMatch(/lb\.example\.com|terraform_data\.plain: Creating/);
+  expect(await project.get("configmap", "after")).toBeUndefined();
+  const uids = async () =>
+    Promise.all(["web", "set"].map(async (name) => (await project.get("configmap", name)).metadata.uid));
+  const before = await uids();
+  const status = await cli(project, "status");
+  expect([status.code, status.stdout]).toEqual([
+    2,
+    expect.stringContaining(`waiting: Service ${namespace}/edge: Ready is False`),
+  ]);
+
+  await report({ ...ready("True"), loadBalancer: { ingress: [{ hostname: "lb.example.com" }] } });
+  expect(await project.terraform.apply()).toContain("4 added, 0 changed, 2 destroyed");
+  expect([await uids(), await project.history("web"), await project.history("obj-after")]).toEqual([
+    before,
+    ["deployed"],
+    ["deployed"],
+  ]);
+
+  // Neither a plan nor a construct that does not change waits.
+  await report({ ...ready("False"), loadBalancer: { ingress: [] } });
+  await project.expectEmptyPlan();
+  const upgrade = await project.failToDeploy(build(2));
+  expect([upgrade.includes("[prod/web] timed out"), upgrade.includes("[prod/set]")]).toEqual([true, false]);
+});
+
+test("what the released library deployed plans nothing, and a new Application survives its first timeout", async () => {
+  await installArgoCrds("Application");
+  const shop = await Shop.create();
+  const { project } = shop;
+  const { namespace, cluster } = project;
+  const application = (library: typeof current, stack: TerraformStack, name: string, timeout: number) =>
+    new library.ArgoApplication(stack, name, {
+      name,
+      namespace,
+      sources: [library.ArgoSource.fromHelmChart({ repoUrl: CHART.repoURL, chart: "shop", targetRevision: "1.0.0" })],
+      destination: { namespace: "shop" },
+      wait: true,
+      timeout,
+    });
+  const old = (library: typeof current) => (stack: TerraformStack) => {
+    project.kubernetesProvider(stack);
+    application(library, stack, "old", 120);
+    const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+    const objects = [{ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec }];
+    new library.KubernetesObjects(stack, "disk", { name: "disk", namespace, objects });
+  };
+  const deployed = project.deploy(old(released()));
+  const patched = (path: string, status: object) => async () =>
+    (await cluster.request("PATCH", path, { status })).status === 200;
+  const synced = {
+    health: { status: "Healthy" },
+    sync: { status: "Synced", comparedTo: { source: CHART, destination: {} } },
+  };
+  await eventually(patched(`${shop.collection}/old`, synced));
+  await eventually(patched(`/api/v1/namespaces/${namespace}/persistentvolumeclaims/data/status`, { phase: "Bound" }));
+  await deployed;
+  project.synth(old(current));
+  await project.expectEmptyPlan();
+
+  const failure = await project.failToDeploy((stack) => (old(current)(stack), application(current, stack, "shop", 3)));
+  expect(failure).toContain("Application shop: status.health.status is not set");
+  const { uid } = (await shop.live()).metadata;
+  await shop.reconcile();
+  expect(await project.terraform.apply()).toContain("terraform_data.shop_Synced");
+  expect((await shop.live()).metadata.uid).toBe(uid);
+  await project.expectEmptyPlan();
+});

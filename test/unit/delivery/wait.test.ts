@@ -1,0 +1,78 @@
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Fn, TerraformStack } from "cdktf";
+import { ArgoApplication, ArgoProject, Delivery, KubernetesObjects } from "../../../src";
+import { chart } from "../../support/argo";
+import { addresses, synth } from "../../support/synth";
+
+const entry = { apiVersion: "a.io/v1", kind: "Db", name: "db", condition: "Ready" };
+const object = (type: string, spec: object = {}) => ({
+  apiVersion: type.split(" ")[0],
+  kind: type.split(" ")[1],
+  metadata: { name: "a" },
+  spec,
+});
+const set = (props: object) => (stack: TerraformStack) =>
+  new KubernetesObjects(stack, "set", { name: "set", objects: [object("v1 ConfigMap")], ...props });
+
+test.each([
+  ["waitFor is not a list", entry],
+  ["waitFor[0] is not a map", ["Ready"]],
+  ["waitFor[1] has no kind", [entry, { ...entry, kind: "" }]],
+  ["waitFor[0] has the unknown key conditions", [{ ...entry, conditions: [] }]],
+  ["waitFor[0] has both condition and field", [{ ...entry, field: "a" }]],
+  ["waitFor[0] has neither condition nor field", [{ ...entry, condition: undefined }]],
+  ["waitFor[0].condition holds a status", [{ ...entry, condition: "Ready=False" }]],
+  ["waitFor[0].value is not a condition's status", [{ ...entry, value: "yes" }]],
+  ["waitFor[0].field is JSONPath", [{ ...entry, condition: undefined, field: "{.status.phase}" }]],
+  ["waitFor[0].field is not a valid path", [{ ...entry, condition: undefined, field: ".status" }]],
+  ["waitFor[0].timeout is 0", [{ ...entry, timeout: 0 }]],
+])("%s", (message, waitFor) => expect(() => synth({}, set({ waitFor }))).toThrow(`[prod/set] ${message}`));
+
+test("a waiter uses its construct's cluster, namespace and timeout, and dependants follow it", () => {
+  const made = synth({}, (stack) => {
+    const helmProvider = new HelmProvider(stack, "eu", { alias: "eu", kubernetes: { host: "https://eu.invalid" } });
+    const first = new ArgoProject(stack, "team", {
+      name: "team",
+      delivery: Delivery.HELM,
+      helmProvider,
+      waitFor: [entry],
+    } as any);
+    set({ dependsOn: [first], waitFor: [] })(stack);
+  });
+  const [address, ...others] = addresses(made).filter((one) => one.startsWith("terraform_data."));
+  const waiter = made.json.resource.terraform_data[address.split(".")[1]];
+  expect([address, others]).toEqual([expect.stringMatching(/^terraform_data.team_Ready_/), []]);
+  expect(waiter.triggers_replace.waitFor).toEqual([{ ...entry, namespace: "argocd", timeout: 600 }]);
+  expect(waiter.lifecycle.replace_triggered_by).toEqual(["helm_release.team"]);
+  const [local] = /(?<=local\.)\w+/.exec(JSON.stringify(waiter.provisioner))!;
+  expect(made.json.locals[local].kubernetes.host).toBe("https://eu.invalid");
+  expect(made.json.resource.helm_release.set.depends_on).toContain(address);
+});
+
+const claim = (spec: object = {}) => object("v1 PersistentVolumeClaim", spec);
+test.each([
+  [false, [claim()], {}],
+  [false, [claim(), object("v1 Service"), object("batch/v1 Job")], {}],
+  [true, [claim()], { wait: true }],
+  [undefined, [claim({ volumeName: "disk" })], {}],
+  [undefined, [claim({ storageClassName: "" })], {}],
+  [undefined, [claim(), object("apps/v1 Deployment")], {}],
+])("wait is %s for %j with %j", (wait, objects, props) => {
+  const release = synth({}, set({ objects, ...props })).json.resource.helm_release.set;
+  expect([release.wait, release.lifecycle?.ignore_changes]).toEqual([wait, wait === false ? ["wait"] : undefined]);
+});
+
+test.each([
+  ["a name that is a token", { configPath: "a" }, Fn.lower("SHOP"), undefined],
+  ["a provider that names no cluster", {}, "shop", undefined],
+  ["a remote backend", { configPath: "a" }, "shop", { remote: {} }],
+])("with %s, the provider waits for an Application", (_, settings, name, backend) => {
+  const { json } = synth({}, (stack) => {
+    new KubernetesProvider(stack, "kubernetes", settings);
+    if (backend) stack.addOverride("terraform.backend", backend);
+    new ArgoApplication(stack, "shop", { name, sources: [chart()], destination: { namespace: "a" }, wait: true });
+  });
+  expect(json.resource.kubernetes_manifest.shop.wait.fields["status.sync.status"]).toContain("^Synced");
+  expect(Object.values<any>(json.resource.terraform_data ?? {}).filter(({ count }) => count !== 0)).toEqual([]);
+});
