@@ -1,3 +1,3 @@
-{{- if ne .Template.Name (print .Template.BasePath WRAPPER) -}}
-  {{- include (print .Template.BasePath ORIGINAL) . -}}
+{{- if not (and (kindIs "map" .) (eq (toString (.Template).Name) (print BASE WRAPPER))) -}}
+  {{- include (print BASE ORIGINAL) . -}}
 {{- end -}}

@@ -1,6 +1,6 @@
-{{- $text := include (print .Template.BasePath ORIGINAL) . -}}
-{{- /* Another template may include this one for its text, and must get it unchanged. */ -}}
-{{- if eq .Template.Name (print .Template.BasePath WRAPPER) -}}
+{{- $text := include (print BASE ORIGINAL) . -}}
+{{- /* Another template may include this one for its text, with any context, and must get it unchanged. */ -}}
+{{- if and (kindIs "map" .) (eq (toString (.Template).Name) (print BASE WRAPPER)) -}}
   {{- include "safe-helm.each-crd" (dict "root" . "text" $text "handlers" HANDLERS) -}}
 {{- else -}}
   {{- $text -}}

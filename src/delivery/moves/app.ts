@@ -3,11 +3,12 @@ import { Annotations, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
 import { applyChartMoves } from "./charts";
 import { handOver } from "./helpers";
-import { Moves, planMoves, StackMoves } from "./plan";
+import { Moves, planMoves, StackFacts, StackMoves } from "./plan";
 import { warningsAbout } from "./warnings";
 import { fail, within } from "../../core/errors";
 import { projectFolder } from "../../helm/remote/settings";
 import { addressOf } from "../../terraform/dependencies";
+import { environmentOf } from "../../terraform/moves/backend";
 import { clusterComparison } from "../../terraform/moves/clusters";
 import { declarationsIn, isDeclared, Resolved, setAddress } from "../../terraform/moves/declare";
 import { IDENTITIES_FILE } from "../../terraform/moves/file";
@@ -16,6 +17,7 @@ import { prune } from "../../terraform/moves/remember";
 import { applyAddressPlan } from "../../terraform/moves/state-edits";
 import { updateIdentities } from "../../terraform/moves/store";
 import { appState, State } from "../../terraform/state";
+import { projectOf } from "../release/generated";
 import { warningsOf } from "../release/inputs";
 
 /** The context key that turns the file off. */
@@ -47,11 +49,12 @@ function synthesizeMoves(scope: IConstruct): void {
   const { node } = scope.node.root;
   const stacks = stacksOf(scope);
   const declared = stacks.flatMap(declarationsIn);
-  const foreign = new Map(stacks.map((stack) => [stack.node.path, foreignAddresses(stack)]));
+  const facts = new Map(stacks.map((stack) => [stack.node.path, factsOf(stack)]));
+  const paths = new Set(facts.keys());
   const compare = clusterComparison(stacks);
   const pruning = isPruning();
   const decide = (known: Identity[]): Moves<Resolved> =>
-    planMoves(pruning ? prune(known, new Set(foreign.keys())) : known, declared, foreign, compare);
+    planMoves(pruning ? prune(known, paths) : known, declared, facts, compare);
 
   // A test's app has no deployments to follow, and must not add its stacks to the project's file.
   const isOff = String(node.tryGetContext(CONTEXT)) === "false" || node.tryGetContext("cdktfVersion") === "stubbed";
@@ -62,8 +65,11 @@ function synthesizeMoves(scope: IConstruct): void {
   const plans = stacks.map((stack) => ({ stack, plan: moves.stacks.get(stack.node.path)! }));
   for (const { stack, plan } of plans.filter((one) => one.plan.things.length > 0)) {
     applyMoves(stack, plan);
-    applyChartMoves(plan.things, moves.identities);
-    for (const warning of warningsAbout(plan, moves.identities, new Set(foreign.keys()))) {
+    applyChartMoves(
+      plan.things,
+      moves.identities.filter(({ environment }) => environment === facts.get(stack.node.path)!.environment),
+    );
+    for (const warning of warningsAbout(plan, moves.identities, paths)) {
       Annotations.of(stack).addWarning(warning);
     }
   }
@@ -78,9 +84,10 @@ function applyMoves(stack: TerraformStack, plan: StackMoves<Resolved>): void {
   handOver(stack, plan);
 }
 
-function foreignAddresses(stack: TerraformStack): Set<string> {
+function factsOf(stack: TerraformStack): StackFacts {
   const resources = stack.node.findAll().filter(TerraformResource.isTerraformResource);
-  return new Set(resources.filter((one) => !isDeclared(one)).map(addressOf));
+  const foreign = new Set(resources.filter((one) => !isDeclared(one)).map(addressOf));
+  return { foreign, environment: environmentOf(stack, projectOf(stack)) };
 }
 
 function isPruning(): boolean {

@@ -11,7 +11,7 @@ import { describeHandover } from "../../terraform/description";
 import { encodeText } from "../../terraform/encode";
 import { Resolved, withTokens } from "../../terraform/moves/declare";
 import { selvesOf, Thing } from "../../terraform/moves/follow";
-import { hasPlaceholders, idOf, nameOf, releaseKey } from "../../terraform/moves/identity";
+import { hasPlaceholders, nameOf, releaseKey } from "../../terraform/moves/identity";
 import { aliasOf } from "../../terraform/providers";
 import { toYaml } from "../../terraform/serialize";
 import { chartDefaultsOf, generatedRelease, GeneratedRelease, ownerOf, ownerOfStack } from "../release/generated";
@@ -57,8 +57,15 @@ export function handOver(stack: TerraformStack, plan: StackMoves<Resolved>): voi
       declared.length > 0 ? [addressOf(declared[0].resource)] : identity.places.map(({ address }) => address!);
     addresses.forEach((address) => describeHandover(stack, address, givenNames(handover)));
   }
-  const retirements = groupBy(plan.handovers.filter(isRetirement), ({ release }) => release.identity.provider);
-  for (const [alias, handovers] of retirements) retire(stack, alias, handovers);
+  const retirements = groupBy(plan.handovers.filter(isRetirement), (handover) => providerFor(stack, handover));
+  for (const [provider, handovers] of retirements) retire(stack, provider, handovers);
+}
+
+/** The provider that a release had or, if that alias is gone, the one that its objects have now. */
+function providerFor(stack: TerraformStack, { release, given }: Handover): TerraformProvider | undefined {
+  const providers = stack.allProviders().filter((one) => one.terraformResourceType === "helm");
+  const sites = [release, ...given].map(({ identity }) => identity).filter((one) => one.stack === stack.node.path);
+  return sites.flatMap(({ provider }) => providers.filter((one) => aliasOf(one) === provider))[0];
 }
 
 function isHeld({ place }: Resolved): boolean {
@@ -75,7 +82,7 @@ function rewriteRecord(
 ): void {
   const stack = release.cdktfStack;
   const { namespace, name } = handover.release.declared[0].declaration;
-  const digest = digestOf([handover.release, ...purpose]);
+  const digest = digestOf(stack, release.provider, [handover.release, ...purpose]);
   const objects = [...own, ...droppedEntries(stack, handover.dropped)];
   const helper = helperRelease(stack, "handover", `handover-${digest}`, namespace, release.provider, {
     settings: { createNamespace: release.createNamespaceInput },
@@ -90,8 +97,11 @@ function rewriteRecord(
  * For releases that have left the code, and that Terraform forgets: one helper removes their records. It leaves the
  * objects that the code has no more to a second, whose first upgrade deletes them.
  */
-function retire(stack: TerraformStack, alias: string, handovers: readonly Handover<Resolved>[]): void {
-  const provider = stack.allProviders().find((one) => one.terraformResourceType === "helm" && aliasOf(one) === alias);
+function retire(
+  stack: TerraformStack,
+  provider: TerraformProvider | undefined,
+  handovers: readonly Handover<Resolved>[],
+): void {
   const releases = handovers.flatMap(({ release, dropped }) => {
     const [namespace, name] = [release.identity.namespace, release.identity.name].map((text) =>
       withTokens(stack, text),
@@ -114,6 +124,8 @@ function retire(stack: TerraformStack, alias: string, handovers: readonly Handov
   const holder = holders.find((one) => one.stack === stack.node.path && namespaceOf(one));
   const namespace = holder ? namespaceOf(holder) : "default";
   const digest = digestOf(
+    stack,
+    provider,
     handovers.map(({ release }) => release),
     holder ? (holder.place.release ?? holder.namespace) : "",
   );
@@ -147,8 +159,18 @@ function namespaceOf({ declaration, namespace }: Resolved): string {
   return declaration.within?.namespace ?? (namespace && declaration.namespace);
 }
 
-function digestOf(things: readonly Thing[], salt: string = ""): string {
-  return shortHash(JSON.stringify([things.map(({ identity }) => idOf(identity)).sort(), salt])).slice(0, 10);
+/** Terraform cannot destroy a helper whose provider's alias is gone, so the alias counts only where it must. */
+function digestOf(
+  stack: TerraformStack,
+  provider: TerraformProvider | undefined,
+  things: readonly Thing[],
+  salt: string = "",
+): string {
+  const names = things.map(({ identity }) => nameOf(identity)).sort();
+  const [plain, aliased] = ["", `provider ${aliasOf(provider)}`].map((site) =>
+    shortHash(JSON.stringify([names, salt, site])).slice(0, 10),
+  );
+  return stack.node.tryFindChild(`handover-${plain}`) ? aliased : plain;
 }
 
 /** The stacks that a release may be recorded as belonging to. */

@@ -3,9 +3,16 @@ import { fail } from "../../core/errors";
 import { groupBy } from "../../core/memo";
 import { AddressPlan, planAddresses } from "../../terraform/moves/addresses";
 import { CompareClusters } from "../../terraform/moves/candidates";
+import { identitiesFor, withOtherEnvironments } from "../../terraform/moves/environments";
 import { follow, isLeaving, successorsOf, Thing } from "../../terraform/moves/follow";
 import { Declared, Identity, nameOf, placeKey } from "../../terraform/moves/identity";
 import { remember } from "../../terraform/moves/remember";
+
+export interface StackFacts {
+  readonly environment?: string;
+  /** The addresses of the resources that are not the library's. */
+  readonly foreign: ReadonlySet<string>;
+}
 
 export interface StackMoves<D extends Declared> {
   readonly things: readonly Thing<D>[];
@@ -21,26 +28,29 @@ export interface Moves<D extends Declared> {
 
 /**
  * Decides all that keeps an app's things in the cluster, whichever of the `known` places they were last applied in.
- * `stacks` has the addresses of each stack's other resources.
  */
 export function planMoves<D extends Declared>(
   known: readonly Identity[],
   declared: readonly D[],
-  stacks: ReadonlyMap<string, ReadonlySet<string>>,
+  stacks: ReadonlyMap<string, StackFacts>,
   compare: CompareClusters,
 ): Moves<D> {
-  const all = follow(known, declared, new Set(stacks.keys()), compare);
+  const environments = new Map([...stacks].map(([stack, { environment }]) => [stack, environment]));
+  const recorded = new Set(
+    known.flatMap(({ stack, environment }) => (environments.get(stack) === environment ? stack : [])),
+  );
+  const all = follow(identitiesFor(known, environments, declared), declared, new Set(stacks.keys()), compare);
   checkUninstalls(all);
   const thingsIn = groupBy(all, ({ identity }) => identity.stack);
   const handoversIn = groupBy(handoversOf(all), ({ release }) => release.identity.stack);
   const plans = new Map<string, StackMoves<D>>();
-  for (const [stack, foreign] of stacks) {
+  for (const [stack, { foreign }] of stacks) {
     const [things, handovers] = [thingsIn.get(stack) ?? [], handoversIn.get(stack) ?? []];
     const retired = new Set(handovers.filter(isRetirement).map(({ release }) => release));
     plans.set(stack, { things, handovers, addresses: planAddresses(things, retired, foreign) });
   }
-  const identities = remember(all, (one) => plans.get(one.stack)!.addresses.resources.get(one)?.address);
-  return { stacks: plans, identities };
+  const identities = remember(all, (one) => plans.get(one.stack)!.addresses.resources.get(one)?.address, recorded);
+  return { stacks: plans, identities: withOtherEnvironments(known, identities, environments) };
 }
 
 /** A release that has left the code cannot be uninstalled while its manifest may list what is still declared. */

@@ -1,48 +1,60 @@
+import { objectsByHolder } from "./handovers";
 import { isRetirement, StackMoves } from "./plan";
-import { isLeaving, Thing } from "../../terraform/moves/follow";
-import { Declared, Identity, nameOf, RELEASE, TRIGGER, wasDeclared } from "../../terraform/moves/identity";
+import { isLeaving, successorsOf, Thing } from "../../terraform/moves/follow";
+import { Declared, Identity, nameOf, RELEASE, siteOf, TRIGGER, wasDeclared } from "../../terraform/moves/identity";
 
 const NAMES_SHOWN: number = 3;
 
-/** What to tell of the things that leave a stack in this synth. `stacks` are those that the app has. */
+/** What to tell of the things that leave a stack in this synth, where its plan will not. `stacks` are the app's. */
 export function warningsAbout(
   { things, addresses, handovers }: StackMoves<Declared>,
   identities: readonly Identity[],
   stacks: ReadonlySet<string>,
 ): string[] {
   const leaving = things.filter((thing) => isLeaving(thing) && thing.identity.kind !== TRIGGER);
-  const warnings: string[] = [];
-  const elsewhere = (thing: Thing): string[] =>
-    thing.heirs.map(({ identity }) => identity.stack).filter((stack) => stack !== thing.identity.stack);
-  const moved = leaving.filter((thing) => elsewhere(thing).length > 0);
-  if (moved.length > 0) {
-    warnings.push(
-      `${someOf(moved)} went to the stack ${[...new Set(moved.flatMap(elsewhere))].join(" and ")}, so this one lets go ` +
-        "and deletes nothing; deploy both stacks before you destroy this one",
-    );
-  }
-  const absent = new Set(identities.filter(wasDeclared).flatMap(({ stack }) => (stacks.has(stack) ? [] : stack)));
   const deleted = leaving.filter(({ heirs }) => heirs.length === 0);
   const retired = new Set(handovers.filter(isRetirement).map(({ release }) => release));
   const forgotten = new Set(addresses.forgotten);
-  const stranded = deleted.filter((thing) => {
+  const otherSites = ({ heirs, identity, joined }: Thing): string[] =>
+    heirs.filter((heir) => joined || heir.identity.stack !== identity.stack).map((heir) => siteOf(heir.identity));
+  const absent = new Set(identities.filter(wasDeclared).flatMap(({ stack }) => (stacks.has(stack) ? [] : stack)));
+  const isStranded = (thing: Thing): boolean => {
     const { address, kept } = thing.identity.places.at(-1)!;
     return forgotten.has(address!) && !kept && !retired.has(thing);
-  });
-  if (stranded.length > 0) {
-    warnings.push(
-      `${someOf(stranded)} left the code and will not be deleted, since a state may hold something that is still ` +
-        "declared at the same address; if the last synth has been applied, restore the identities file and " +
-        "synthesize with SAFE_HELM_IDENTITIES=prune",
-    );
-  }
-  if (deleted.length > 0 && absent.size > 0) {
-    warnings.push(
-      `${someOf(deleted)} left this stack, and the app lacks the stack ${[...absent].join(" and ")}; ` +
-        "if that is a move, synthesize the other stack before you deploy this one",
-    );
-  }
-  return warnings;
+  };
+  const swept = new Set(handovers.filter(isRetirement).flatMap(({ dropped }) => dropped.map(nameOf)));
+  const crdsOf = objectsByHolder(things, true);
+  const hasMovedCrd = (release: Thing): boolean =>
+    crdsOf(release).some(({ object, place }) => place.left && !place.kept && successorsOf(object).length > 0);
+
+  const kinds: [readonly Thing[], string][] = [
+    [
+      leaving.filter((thing) => otherSites(thing).length > 0),
+      `went to the stack ${[...new Set(leaving.flatMap(otherSites))].join(" and ")}, so nothing is deleted here; ` +
+        "deploy both places before you destroy this one",
+    ],
+    [
+      deleted.filter(isStranded),
+      "left the code and will not be deleted, since a state may hold something that is still declared at the same " +
+        "address; if the last synth has been applied, restore the identities file and synthesize with " +
+        "SAFE_HELM_IDENTITIES=prune",
+    ],
+    [
+      deleted.filter(({ identity }) => swept.has(nameOf(identity))),
+      "left the code along with a set, and will be deleted by a sweep- release unless marked to be kept",
+    ],
+    [
+      deleted.filter(hasMovedCrd),
+      "has given a CRD away; if an older version of this library deployed the release, apply that move before you " +
+        "remove the release, or its uninstall deletes the CRD",
+    ],
+    [
+      absent.size > 0 ? deleted : [],
+      `left this stack, and the app lacks the stack ${[...absent].join(" and ")}; if that is a move, synthesize the ` +
+        "other stack before you deploy this one",
+    ],
+  ];
+  return kinds.filter(([some]) => some.length > 0).map(([some, text]) => `${someOf(some)} ${text}`);
 }
 
 function someOf(things: readonly Thing[]): string {

@@ -1,5 +1,6 @@
 import { TerraformResource } from "cdktf";
-import { groupKindOf, KubeObject, textOf } from "../../kube/object";
+import { valueAt } from "../../core/value";
+import { groupKind, groupKindOf, isCrd, KubeObject, textOf } from "../../kube/object";
 import { scopeOf } from "../../kube/scope";
 import { Declaration, declare } from "../../terraform/moves/declare";
 
@@ -12,5 +13,15 @@ export function declareObject(
   const kind = groupKindOf(object);
   const namespace =
     scopeOf(kind) === "cluster" ? "" : textOf(object.metadata.namespace) || (more.within?.namespace ?? "");
-  declare(resource, { ...more, kind, namespace, name: textOf(object.metadata.name), apiVersion: object.apiVersion });
+  const spec = (...path: string[]): string => textOf(valueAt(object.spec, path));
+  const definesClusterWide =
+    isCrd(object) && spec("scope") === "Cluster" ? groupKind(spec("group"), spec("names", "kind")) : undefined;
+  declare(resource, {
+    ...more,
+    definesClusterWide,
+    kind,
+    namespace,
+    name: textOf(object.metadata.name),
+    apiVersion: object.apiVersion,
+  });
 }

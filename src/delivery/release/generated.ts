@@ -58,8 +58,11 @@ export function ownerOf(scope: IConstruct): string {
 
 /** As `ownerOf`, for any stack of the same project. */
 export function ownerOfStack(scope: IConstruct, path: string): string {
-  const project: unknown = TerraformStack.of(scope).node.tryGetContext(OWNER_CONTEXT);
-  return project ? `${project}/${path}` : path;
+  return projectOf(scope) ? `${projectOf(scope)}/${path}` : path;
+}
+
+export function projectOf(scope: IConstruct): unknown {
+  return TerraformStack.of(scope).node.tryGetContext(OWNER_CONTEXT);
 }
 
 const chartDefaultsIn: State<Map<IConstruct, ValueMap>> = stackState("defaults of generated charts", () => new Map());

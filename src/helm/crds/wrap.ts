@@ -6,12 +6,22 @@ import { formatJson } from "../../core/serialize";
 import { ValueMap } from "../../core/value";
 import { Chart } from "../chart/chart";
 
+/** A chart's files, to be changed. `base` is what Helm calls their folder, unless an alias makes that vary. */
+export type ChartFiles = Map<string, Buffer> & { readonly base?: string };
+
 /** Changes the files of a chart and of each of its subcharts. */
-export function editFiles(chart: Chart, edit: (files: Map<string, Buffer>, original: Chart) => void): Chart {
-  const files = new Map(chart.files);
-  edit(files, chart);
-  const subcharts = new Map([...chart.subcharts].map(([folder, subchart]) => [folder, editFiles(subchart, edit)]));
-  return chart.with({ files, subcharts });
+export function editFiles(chart: Chart, edit: (files: ChartFiles, original: Chart) => void): Chart {
+  const editTree = (one: Chart, base: string | undefined): Chart => {
+    const files = Object.assign(new Map(one.files), { base });
+    edit(files, one);
+    const baseOf = ({ metadata: { name } }: Chart): string | undefined =>
+      one.metadata.dependencies.some((it) => it.name === name && it.alias)
+        ? undefined
+        : base && `${base}/charts/${name}`;
+    const subcharts = new Map([...one.subcharts].map(([folder, sub]) => [folder, editTree(sub, baseOf(sub))]));
+    return one.with({ files, subcharts });
+  };
+  return editTree(chart, chart.metadata.name);
 }
 
 function partialOf(path: string): string {
@@ -22,18 +32,18 @@ function partialOf(path: string): string {
  * Makes a template a partial, and puts one of `assets/crd-wrapper` in its place to include it. A wrapper passes the output
  * to the templates whose names start with `handlers`. It can be wrapped in turn, with other handlers.
  */
-export function wrapTemplate(
-  files: Map<string, Buffer>,
-  path: string,
-  wrapper: "wrapper" | "muted",
-  handlers?: string,
-): void {
+export function wrapTemplate(files: ChartFiles, path: string, wrapper: "wrapper" | "muted", handlers?: string): void {
   const partial = partialOf(path) + (handlers ? `.${handlers}` : "");
   const literal = (file: string): string => JSON.stringify(file.slice("templates".length));
+  const parts: Record<string, string> = {
+    BASE: files.base ? JSON.stringify(`${files.base}/templates`) : ".Template.BasePath",
+    HANDLERS: JSON.stringify(handlers ?? "safe-helm"),
+    ORIGINAL: literal(partial),
+    WRAPPER: literal(path),
+  };
   const text = asset(`crd-wrapper/${wrapper}.yaml`)
     .toString()
-    .replace("HANDLERS", JSON.stringify(handlers ?? "safe-helm"))
-    .replace(/ORIGINAL|WRAPPER/g, (name) => literal(name === "ORIGINAL" ? partial : path));
+    .replace(/BASE|HANDLERS|ORIGINAL|WRAPPER/g, (name) => parts[name]);
   files.set(partial, files.get(path)!).set(path, Buffer.from(text));
 }
 

@@ -1,6 +1,5 @@
-import { Declared, Identity, mayBeEqual, Name, nameOf, Place, placeKey, Site, siteOf, wasDeclared } from "./identity";
+import { Declared, Identity, mayBeEqual, nameOf, Place, placeKey, Site, siteOf, wasDeclared } from "./identity";
 import { fail } from "../../core/errors";
-import { scopeOf } from "../../kube/scope";
 
 export type CompareClusters = (a: Site, b: Site) => "same" | "different" | "unknown";
 
@@ -20,13 +19,18 @@ export function candidatesFor<T extends Candidate>(
   namesakes: readonly T[],
   leaving: readonly T[],
   compare: CompareClusters,
+  mayBeClusterWide: (was: Identity, now: Declared) => boolean,
 ): T[] {
   const [declared] = thing.declared;
   const isFree = (other: T): boolean =>
     other.declared.length === 0 &&
     !other.heirs.some((heir) => heir !== thing && heir.declared.length > 0) &&
     compare(other.identity, declared) !== "different";
-  const similar = leaving.filter(({ identity }) => mayBeOneName(identity, declared));
+  const similar = leaving.filter(
+    ({ identity }) =>
+      mayBeEqual(identity.name, declared.name) &&
+      (mayBeEqual(identity.namespace, declared.namespace) || mayBeClusterWide(identity, declared)),
+  );
   const candidates = [...new Set([...namesakes, ...similar])].filter(isFree);
   const evidence = [
     ({ identity }: T): boolean => identity.stack === declared.stack && identity.places.some(isNamedBy(declared)),
@@ -42,17 +46,6 @@ export function candidatesFor<T extends Candidate>(
 
 function isNamedBy({ movedFrom }: Declared): (place: Place) => boolean {
   return ({ address }) => address !== undefined && address === movedFrom;
-}
-
-function mayBeOneName(identity: Identity, declared: Declared): boolean {
-  if (!mayBeEqual(identity.name, declared.name)) return false;
-  if (mayBeEqual(identity.namespace, declared.namespace)) return true;
-  return mayIgnoreNamespace(identity, identity.places.at(-1)!) && mayIgnoreNamespace(declared, declared.place);
-}
-
-/** Helm drops the namespace of a cluster-wide object, and only the cluster knows which custom kinds those are. */
-function mayIgnoreNamespace({ kind, namespace }: Name, place: Place): boolean {
-  return namespace === "" || (place.release !== undefined && /^[A-Z]/.test(kind) && scopeOf(kind) === "unknown");
 }
 
 /** Terraform can move only one of two resources to an address, and destroys the other. */

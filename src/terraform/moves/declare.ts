@@ -12,7 +12,10 @@ import { stackState, State } from "../state";
 
 /** Something that a resource delivers: itself, or an object in its release. The texts may hold tokens. */
 export interface Declaration
-  extends Name, Pick<Declared, "adopts" | "inputs">, Pick<Place, "apiVersion" | "chart" | "kept"> {
+  extends
+    Name,
+    Pick<Declared, "adopts" | "inputs" | "definesClusterWide">,
+    Pick<Place, "apiVersion" | "chart" | "kept"> {
   /** For an object in a release: that release's name, and what its chart calls the object. */
   readonly within?: { readonly namespace: string; readonly name: string; readonly key: string };
   /** Makes the resource take over what it finds, when that may be in no state of this stack. */
@@ -61,7 +64,7 @@ export function declarationsIn(stack: TerraformStack): Resolved[] {
     const resource = construct as TerraformResource;
     const { declarations = [], movedFrom } = all.get(resource) ?? {};
     return declarations.map((declaration): Resolved => {
-      const { kind, adopts, inputs, apiVersion, chart, kept, within } = declaration;
+      const { kind, adopts, inputs, definesClusterWide, apiVersion, chart, kept, within } = declaration;
       const holder = within
         ? { release: releaseKey(withPlaceholders(stack, within)) }
         : { address: addressOf(resource) };
@@ -74,6 +77,7 @@ export function declarationsIn(stack: TerraformStack): Resolved[] {
         place,
         adopts,
         inputs,
+        definesClusterWide,
         movedFrom,
         resource,
         declaration,

@@ -1,4 +1,5 @@
-import { Identity, idOf, Place, placeKey } from "./identity";
+import { union } from "./environments";
+import { Identity, idOf, Place } from "./identity";
 import { fail } from "../../core/errors";
 import { compare } from "../../core/hash";
 import { groupBy } from "../../core/memo";
@@ -13,14 +14,14 @@ const CONFLICT_MARKER: RegExp = /^([<=>|])\1{6}/;
 const ADDRESS: RegExp = /^[a-z]\w*\.[A-Za-z_][\w-]*$/;
 const REPAIR: string = "restore the file from version control";
 const KEYS: (keyof Identity | keyof Place)[] = [
-  ...(["stack", "provider", "kind", "namespace", "name", "places", "from", "baseline"] as const),
+  ...(["stack", "environment", "provider", "kind", "namespace", "name", "places", "from", "baseline"] as const),
   ...(["address", "release", "apiVersion", "chart", "kept", "twin", "left"] as const),
 ];
 
 /** One sorted line for each identity, so that branches mostly change different lines, and any two can be joined. */
 export function formatIdentities(identities: readonly Identity[]): string {
   const lines = [...identities]
-    .sort((a, b) => compare(idOf(a), idOf(b)))
+    .sort((a, b) => compare(lineOf(a), lineOf(b)))
     .map(({ provider, namespace, from, ...rest }) => ({
       ...rest,
       provider: provider || undefined,
@@ -37,7 +38,11 @@ export function parseIdentities(text: string, path: string): Identity[] {
     const isEntry = line.trim() !== "" && !CONFLICT_MARKER.test(line);
     return isEntry ? parseLine(line, `${path} line ${index + 1}`) : [];
   });
-  return [...groupBy(identities, idOf).values()].map((versions) => versions.reduce(union));
+  return [...groupBy(identities, lineOf).values()].map((versions) => versions.reduce(union));
+}
+
+function lineOf(identity: Identity): string {
+  return `${identity.environment ?? ""} ${idOf(identity)}`;
 }
 
 function parseLine(line: string, label: string): Identity[] {
@@ -74,16 +79,4 @@ function isPlace(value: unknown): boolean {
 
 function isText(value: unknown): value is string {
   return typeof value === "string";
-}
-
-/** A place that either side still declares goes last, and counts as declared until the next synth of its stack. */
-function union(a: Identity, b: Identity): Identity {
-  const all = [...a.places, ...b.places].sort((x, y) => Number(!x.left) - Number(!y.left));
-  const places = [...new Map(all.map((place) => [placeKey(place), place])).values()];
-  return {
-    ...a,
-    places: places.sort((x, y) => Number(!x.left) - Number(!y.left)),
-    from: [...new Set([...(a.from ?? []), ...(b.from ?? [])])],
-    baseline: a.baseline ?? b.baseline,
-  };
 }

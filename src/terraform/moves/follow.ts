@@ -1,6 +1,7 @@
 import { candidatesFor, CompareClusters } from "./candidates";
-import { Declared, Identity, idOf, nameOf, wasDeclared } from "./identity";
+import { Declared, Identity, idOf, nameOf, RELEASE, releaseKey, wasDeclared } from "./identity";
 import { groupBy } from "../../core/memo";
+import { scopeOf } from "../../kube/scope";
 
 /** An identity, seen together with what the app declares now. */
 export interface Thing<D extends Declared = Declared> {
@@ -48,10 +49,11 @@ export function follow<D extends Declared>(
   const namesakes = groupBy(things, ({ identity }) => nameOf(identity));
   const leaving = things.filter(isLeaving);
   const leavingByKind = groupBy(leaving, ({ identity }) => identity.kind);
+  const mayBeClusterWide = scopeGuess(things);
   const arrivals = things.filter(isArriving).map((thing) => {
     const { identity } = thing;
     const [exact, others] = [namesakes.get(nameOf(identity))!, leavingByKind.get(identity.kind) ?? []];
-    return { thing, before: candidatesFor(thing, exact, others, compare) };
+    return { thing, before: candidatesFor(thing, exact, others, compare, mayBeClusterWide) };
   });
   for (const { thing, before } of arrivals) link(thing, before.flatMap(withPast));
 
@@ -66,6 +68,25 @@ export function follow<D extends Declared>(
     }
   }
   return things;
+}
+
+/**
+ * Helm drops the namespace of a cluster-wide object, and only the cluster knows which custom kinds those are. So one that
+ * turns up in another namespace may be the same object. A set that merely has a new namespace is no sign of that.
+ */
+function scopeGuess(things: readonly Thing[]): (was: Identity, now: Declared) => boolean {
+  const defined = new Set(things.flatMap(({ declared }) => declared.map((one) => one.definesClusterWide)));
+  const lasting = things.filter(
+    ({ identity, present }) => identity.kind === RELEASE && present && wasDeclared(identity),
+  );
+  const lastingKeys = new Set(lasting.map(({ identity }) => releaseKey(identity)));
+  return (was, now) => {
+    const sides = [{ ...was, place: was.places.at(-1)! }, now];
+    if (!/^[A-Z]/.test(now.kind) || scopeOf(now.kind) !== "unknown") return false;
+    if (sides.some(({ namespace, place }) => namespace !== "" && !place.release)) return false;
+    const isLikely = defined.has(now.kind) || /^Cluster|Class\./.test(now.kind);
+    return isLikely || sides.some(({ namespace, place }) => namespace === "" || lastingKeys.has(place.release!));
+  };
 }
 
 export function isLeaving({ present, identity }: Thing): boolean {

@@ -42,6 +42,8 @@ export interface Identity extends Site, Name {
   readonly from?: readonly string[];
   /** A digest of a release's inputs, while they are those of its stack's first recorded synth. */
   readonly baseline?: string;
+  /** Tells apart the states of one stack id, where the program chooses the backend. */
+  readonly environment?: string;
 }
 
 /** What the code says about one thing now. Its place has the address that its construct would give it. */
@@ -52,6 +54,8 @@ export interface Declared extends Site, Name {
   /** A digest of its inputs, where it matters whether they have changed since the baseline. */
   readonly inputs?: string;
   readonly movedFrom?: string;
+  /** For a CRD: the kind that it defines, if that has no namespace. */
+  readonly definesClusterWide?: string;
 }
 
 export function siteOf({ stack, provider }: Site): string {

@@ -1,12 +1,12 @@
 import { Thing } from "./follow";
 import { Declared, Identity, idOf, Place, placeKey, wasDeclared } from "./identity";
 
-/** What to remember after a synth, in which each declaration with a resource got `addressOf` it. */
+/** What to remember after a synth, in which each declaration with a resource got `addressOf` it. `recordedStacks` have been synthesized before. */
 export function remember<D extends Declared>(
   things: readonly Thing<D>[],
   addressOf: (declared: D) => string | undefined,
+  recordedStacks: ReadonlySet<string>,
 ): Identity[] {
-  const recordedStacks = new Set(things.flatMap(({ identity }) => (identity.places.length > 0 ? identity.stack : [])));
   return things.map((thing) => {
     const { identity, declared } = thing;
     const from = thing.from.map((one) => idOf(one.identity)).sort();

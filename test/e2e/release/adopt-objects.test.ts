@@ -8,6 +8,12 @@ import { uidsOf } from "../../support/stacks";
 const CHART = under("chart", {
   "Chart.yaml": chartYaml(),
   "templates/config.yaml": `{{ range .Values.names }}\n---\n${configMap({ from: "chart" }, "{{ . }}")}{{ end }}`,
+  // The wrappers must leave these forms of include working.
+  "templates/text.yaml": "# {{ .Release.Name }}",
+  "charts/sub/Chart.yaml": chartYaml("sub"),
+  "charts/sub/templates/text.yaml": "# sub",
+  "templates/includes.yaml": `{{ include (print $.Template.BasePath "/text.yaml") (dict "Release" .Release) }}
+{{ include "web/charts/sub/templates/text.yaml" . }}`,
   "templates/broken.yaml": `{{ if .Values.broken }}\napiVersion: v1\nkind: Service\nmetadata:\n  name: no-ports\n{{ end }}`,
 });
 

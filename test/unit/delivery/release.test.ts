@@ -8,7 +8,7 @@ import { parseYaml } from "../../../src/core/yaml";
 import { fingerprint } from "../../../src/helm/chart/fingerprint";
 import { satisfies } from "../../../src/helm/chart/versions";
 import { chartYaml } from "../../support/charts";
-import { tempFolder, writeFiles } from "../../support/files";
+import { inFolder, tempFolder, writeFiles } from "../../support/files";
 import { synth } from "../../support/synth";
 
 const CHART = { "chart/Chart.yaml": chartYaml(), "chart/values.yaml": "metrics: {enabled: false}\ntext: x" };
@@ -68,7 +68,7 @@ test("a dependency in another stack orders the stacks", () => {
   const [base, apps] = [new TerraformStack(app, "base"), new TerraformStack(app, "apps")];
   new HelmProvider(apps, "helm");
   release(apps, "web", { chart: ChartSource.fromDirectory(join(root, "chart")), dependsOn: [data(base, "database")] });
-  app.synth();
+  inFolder(root, () => app.synth());
   expect(JSON.parse(readFileSync(join(root, "out/manifest.json"), "utf8")).stacks.apps.dependencies).toEqual(["base"]);
 });
 

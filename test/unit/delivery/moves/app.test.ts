@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { HelmProvider, HelmProviderKubernetes } from "@cdktf/provider-helm/lib/provider";
 import { Release } from "@cdktf/provider-helm/lib/release";
-import { App, TerraformOutput, TerraformStack, TerraformVariable, Testing } from "cdktf";
+import { App, S3Backend, TerraformOutput, TerraformStack, TerraformVariable, Testing } from "cdktf";
 import {
   ArgoProject,
   ChartSource,
@@ -121,6 +121,38 @@ test.each([
   write.mockRestore();
   expect([json.moved, warnings]).toEqual([[moved("a", "b")], [expect.stringMatching(warning)]]);
   expect(readFileSync(join(root, FILE), "utf8")).toBe(before);
+});
+
+test("a backend's state is an environment of its own, whatever its credentials", () => {
+  const root = project();
+  for (const [key, profile] of [
+    ["dev", "a"],
+    ["dev", "b"],
+    ["prod", "a"],
+  ]) {
+    synth(root, (stack) => [new S3Backend(stack, { bucket: "states", key, profile }), web("a")(stack)]);
+  }
+  expect(readFileSync(join(root, FILE), "utf8").match(/"environment":"\w{8}"/g)).toHaveLength(2);
+});
+
+test("helpers keep their addresses when their provider's alias changes", () => {
+  const root = project();
+  const helpers = (alias: string, sets: Record<string, string[]>) => {
+    const { json } = synth(root, (stack) => {
+      const helmProvider = new HelmProvider(stack, alias, { alias });
+      for (const [name, names] of Object.entries(sets)) {
+        const objects = names.map((one) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: one } }));
+        new KubernetesObjects(stack, name, { name, objects, helmProvider });
+      }
+    });
+    return Object.entries<any>(json.resource.helm_release).flatMap(([id, { provider }]) =>
+      /^handover/.test(id) ? `${id} ${provider}` : [],
+    );
+  };
+  helpers("old", { a: ["x"], b: ["y"], c: [] });
+  const before = helpers("old", { a: [], c: ["x", "y"] });
+  expect(before).toHaveLength(2);
+  expect(helpers("new", { a: [], c: ["x", "y"] })).toEqual(before.map((one) => one.replace("old", "new")));
 });
 
 test("a file that is a link stays one", () => {

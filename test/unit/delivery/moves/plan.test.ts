@@ -114,17 +114,71 @@ test("a custom resource that changes its set's namespace is deleted only if its 
   const [from, to] = [release("obj-set", "a"), release("obj-set", "b", "one", { namespace: "other" })];
   const objects = (holder: Declared) => [
     holder,
-    inSet("ca", holder, { kind: "Issuer.example.com" }),
+    inSet("ca", holder, { kind: "ClusterIssuer.example.com" }),
     inSet("c", holder),
   ];
   const [{ given, dropped }] = history(objects(from), objects(to))
     .moves.stacks.get("one")!
     .handovers.filter((one) => !one.release.present);
-  expect(given.map(({ identity }) => nameOf(identity))).toEqual(["Issuer.example.com other/ca"]);
+  expect(given.map(({ identity }) => nameOf(identity))).toEqual(["ClusterIssuer.example.com other/ca"]);
   expect(dropped.map((one) => [nameOf(one), one.ifNamespaced]).sort()).toEqual([
+    ["ClusterIssuer.example.com apps/ca", true],
     ["ConfigMap apps/c", false],
-    ["Issuer.example.com apps/ca", true],
   ]);
+});
+
+test("a set that only changes its namespace is replaced, unless a CRD says that its objects have none", () => {
+  const objects = (namespace: string, definesClusterWide?: string) => {
+    const holder = release("obj-set", "a", "one", { namespace });
+    return [holder, inSet("t", holder, { kind: "Tenant.example.com", definesClusterWide })];
+  };
+  expect(outline(history(objects("apps"), objects("other")))).toEqual(["obj-set at a"]);
+  expect(outline(history(objects("apps"), objects("other", "Tenant.example.com")))).toEqual([
+    "obj-set at a_2",
+    "forget a",
+  ]);
+});
+
+describe("one stack id with several backends", () => {
+  const shop = (environment: string, id = "a"): Step => {
+    const holder = release(`obj-${environment}`, "set", "one", { namespace: environment });
+    const role = inSet("shared", holder, { kind: "ClusterRole.rbac.authorization.k8s.io", namespace: "" });
+    return [[holder, inSet("data", holder), role, web(id)], { environment }];
+  };
+
+  test("retires nothing of another environment, and settles", () => {
+    const first = history(shop("prod"), shop("dev"));
+    expect(outline(first).sort()).toEqual(["obj-dev at set", "web at a"]);
+    expect(first.moves.stacks.get("one")!.handovers.flatMap(({ given }) => given)).toEqual([]);
+    expect(history(shop("prod"), shop("dev"), shop("prod"), shop("dev")).file).toBe(first.file);
+  });
+
+  test.each([
+    ["never recorded", [], ["a > b", "b > c"]],
+    ["recorded long ago", [shop("prod")], ["a > c", "b > a"]],
+  ])("follows the moves that another has seen, when it was %s", (_, earlier, chain) => {
+    const result = history(...earlier, shop("dev"), shop("dev", "b"), shop("dev", "c"), shop("prod", "c"));
+    expect(outline(result).sort()).toEqual([...chain, "obj-prod at set", "web at c"]);
+  });
+});
+
+test.each<[string, Step[], RegExp]>([
+  [
+    "a release that may have gone to another provider",
+    [
+      ["east", "west"].map((provider) => web(provider, "one", { provider, adopts: true })),
+      [web("east", "one", { provider: "east", adopts: true })],
+    ],
+    /^the release apps\/web went to the stack one:east, so nothing is deleted here/,
+  ],
+  [
+    "an object that a sweep deletes",
+    [[set, inSet("a", set), inSet("b", set)], [manifest("a", "m")]],
+    /^the ConfigMap apps\/b left the code along with a set/,
+  ],
+])("%s gets a warning", (_, steps, warning) => {
+  const { moves } = history(...steps);
+  expect(warningsAbout(moves.stacks.get("one")!, [], new Set())).toEqual([expect.stringMatching(warning)]);
 });
 
 test("what cannot be made safe stops the synth, with the steps", () => {

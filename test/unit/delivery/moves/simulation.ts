@@ -31,6 +31,7 @@ export function inSet(name: string, set: Declared, more: Partial<Declared> = {})
 export interface SynthOptions {
   stacks?: string[];
   foreign?: string[];
+  environment?: string;
   clusters?: "same" | "different" | "unknown";
 }
 
@@ -41,7 +42,7 @@ export function synthesize(file: string, declared: Declared[], options: SynthOpt
   const moves = planMoves(
     parseIdentities(file, "file"),
     declared.filter(({ stack }) => stacks.includes(stack)),
-    new Map(stacks.map((stack) => [stack, new Set(foreign)])),
+    new Map(stacks.map((stack) => [stack, { foreign: new Set(foreign), environment: options.environment }])),
     (a, b) => (sameSite(a, b) ? "same" : clusters),
   );
   return { moves, file: formatIdentities(moves.identities) };

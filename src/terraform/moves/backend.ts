@@ -1,0 +1,27 @@
+import { basename } from "node:path";
+import { TerraformBackend, TerraformStack } from "cdktf";
+import { shortHash } from "../../core/hash";
+import { forEachLeaf, Value, valueAt } from "../../core/value";
+import { resolveNow } from "../lazy";
+
+/** The settings by which backends say which state they hold. The others, such as credentials, vary between machines. */
+const LOCATING: RegExp =
+  /^(address|bucket|container_name|key|name|namespace|organization|path|prefix|schema_name|secret_suffix|storage_account_name)$/;
+
+/** A digest of which state a stack is applied to, and as which project. There is none for a default backend. */
+export function environmentOf(stack: TerraformStack, project: unknown): string | undefined {
+  const backend = stack.node.findAll().find(TerraformBackend.isBackend);
+  const { rawOverrides } = stack as unknown as { rawOverrides: Value };
+  const settings: string[] = project ? [`project ${project}`] : [];
+  for (const config of resolveNow(stack, [backend?.toTerraform() ?? {}, rawOverrides]) as Value[]) {
+    for (const block of ["backend", "cloud"]) {
+      forEachLeaf(valueAt(config, ["terraform", block]) ?? {}, (leaf, path) => {
+        // A local state's folder depends on the checkout.
+        const text = path[0] === "local" ? basename(String(leaf)) : String(leaf);
+        if (LOCATING.test(String(path.at(-1)))) settings.push(`${path.join(".")} ${text}`);
+      });
+    }
+  }
+  const isDefault = settings.every((one) => one === `local.path terraform.${stack.node.id}.tfstate`);
+  return isDefault ? undefined : shortHash(JSON.stringify(settings.sort())).slice(0, 8);
+}

@@ -1,0 +1,62 @@
+import { Declared, Identity, idOf, placeKey, wasDeclared } from "./identity";
+import { groupBy } from "../../core/memo";
+
+/** The environment of each stack that the app has. */
+export type Environments = ReadonlyMap<string, string | undefined>;
+
+// One stack id may stand for several states, with the backend and some names chosen by a variable. What only another
+// environment declares has not left this one, and must never be retired from it. The moves that another has seen are
+// moves of the same code, though, and this environment may be synthesized only where the file cannot be written.
+
+/** The identities by which to follow the app, one for each id. */
+export function identitiesFor(
+  all: readonly Identity[],
+  environments: Environments,
+  declared: readonly Declared[],
+): Identity[] {
+  const isOwn = ({ stack, environment }: Identity): boolean =>
+    !environments.has(stack) || environments.get(stack) === environment;
+  const recorded = new Set(all.filter(isOwn).map(({ stack }) => stack));
+  const ids = new Set(declared.map(idOf));
+  const borrow = (identity: Identity): Identity[] => {
+    const environment = environments.get(identity.stack);
+    if (!recorded.has(identity.stack) && ids.has(idOf(identity))) {
+      return [{ ...identity, environment, baseline: undefined }];
+    }
+    const places = identity.places.filter(({ left }) => left);
+    const isOfUse = wasDeclared(identity)
+      ? ids.has(idOf(identity)) && places.length + (identity.from?.length ?? 0) > 0
+      : true;
+    return isOfUse ? [{ ...identity, environment, places, baseline: undefined }] : [];
+  };
+  const visible = [...all.filter((one) => !isOwn(one)).flatMap(borrow), ...all.filter(isOwn)];
+  return [...groupBy(visible, idOf).values()].map((versions) => versions.reduce(union));
+}
+
+/** What to store: the `followed` identities of the app's environments, and the others with their links brought up to date. */
+export function withOtherEnvironments(
+  all: readonly Identity[],
+  followed: readonly Identity[],
+  environments: Environments,
+): Identity[] {
+  const byId = new Map(followed.map((identity) => [idOf(identity), identity]));
+  return [
+    ...followed
+      .filter(({ stack }) => environments.has(stack))
+      .map((one) => ({ ...one, environment: environments.get(one.stack) })),
+    ...all.filter(({ stack }) => !environments.has(stack)).map((one) => ({ ...one, from: byId.get(idOf(one))!.from })),
+    ...all.filter(({ stack, environment }) => environments.has(stack) && environments.get(stack) !== environment),
+  ];
+}
+
+/** Joins two records of one thing. A place that either still declares goes last, and counts as declared. */
+export function union(a: Identity, b: Identity): Identity {
+  const currentLast = (x: { left?: boolean }, y: { left?: boolean }): number => Number(!x.left) - Number(!y.left);
+  const places = new Map([...a.places, ...b.places].sort(currentLast).map((place) => [placeKey(place), place]));
+  return {
+    ...a,
+    places: [...places.values()].sort(currentLast),
+    from: [...new Set([...(a.from ?? []), ...(b.from ?? [])])],
+    baseline: a.baseline ?? b.baseline,
+  };
+}
