@@ -42,6 +42,7 @@ export class Platform {
   gadgetsIn: "web" | "operator" = "web";
   /** Every object has it, so that each deploy shows that edits still arrive. */
   version = 1;
+  driftPolicy?: library.DriftPolicy;
 
   private constructor(readonly project: Project) {
     this.stacks = new Stacks(project);
@@ -70,14 +71,16 @@ export class Platform {
   private build(stack: TerraformStack, lib: typeof library): void {
     this.project.kubernetesProvider(stack);
     const { namespace } = this.project;
+    const { driftPolicy } = this;
     const annotations = { version: String(this.version) };
     const made = new Map<string, Construct>();
     for (const key of PARTS.filter((one) => this.parts[one].stack === stack.node.id)) {
       const { path, name, delivery } = this.parts[key];
       const inner = (outer: Construct, id: string) => outer.node.tryFindChild(id) ?? new Construct(outer, id);
       const [scope, id] = [path.slice(0, -1).reduce<Construct>(inner, stack), path.at(-1)!];
-      const release = { name, namespace, chart: lib.ChartSource.fromDirectory(key), values: annotations };
-      const argo = { name, namespace, delivery, annotations };
+      const release = { name, namespace, chart: lib.ChartSource.fromDirectory(key), values: annotations, driftPolicy };
+      const policy = (delivery ?? defaultDelivery(key)) === Delivery.HELM ? { driftPolicy } : {};
+      const argo = { name, namespace, delivery, annotations, ...policy };
       const application = {
         sources: [lib.ArgoSource.fromGit({ repoUrl: "https://example.com/a.git", path: ".", targetRevision: "v1" })],
         destination: { namespace },
@@ -99,6 +102,7 @@ export class Platform {
         new lib.KubernetesObjects(scope, id, {
           name,
           delivery,
+          ...policy,
           // The namespace goes back and forth between the objects and the set.
           namespace: asManifests ? undefined : namespace,
           objects: OBJECTS.filter((one) => this.holders.get(one) === key).map((one) => this.object(one, asManifests)),
@@ -233,11 +237,12 @@ const REFACTORS = fc.oneof(
  * Deploys a platform, then `deploys` times makes several commits of random refactors and deploys only the last, with
  * the stacks in a random order. Nothing that is declared may change its UID.
  */
-export async function expectRefactorsToKeepObjects(seed: number, deploys: number): Promise<void> {
+export async function expectRefactorsToKeepObjects(seed: number, deploys: number, driftPolicy?: library.DriftPolicy): Promise<void> {
   const commits = fc.array(fc.array(REFACTORS, { minLength: 2, maxLength: 4 }), { minLength: 1, maxLength: 3 });
   const rounds = fc.sample(fc.record({ commits, backwards: fc.boolean() }), { seed, numRuns: deploys });
   const platform = await Platform.create();
   const { stacks } = platform;
+  platform.driftPolicy = driftPolicy;
   await stacks.deploy(platform.builds());
   let uids = await platform.uids();
   const story: string[] = [];
