@@ -1,5 +1,5 @@
 import { isList, isSecret, KubeObject } from "./object";
-import { stringifyJson } from "../core/json";
+import { stringifyJson, unicodeEscape } from "../core/json";
 import { asList, asMap, asText, Field, keysOf, mapOf, withFields } from "../core/tree";
 import { isMap, Value } from "../core/value";
 import { parseYaml } from "../core/yaml";
@@ -32,8 +32,5 @@ export function encodeStringData(object: KubeObject): KubeObject {
 /** What is no string becomes JSON, with the escapes that a template's `toJson` writes. */
 function secretText(value: Value): string {
   if (typeof value === "string" || value === null) return value ?? "";
-  return stringifyJson(value).replace(
-    /[<>&\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return stringifyJson(value).replace(/[<>&\u2028\u2029]/g, unicodeEscape);
 }

@@ -4,6 +4,7 @@ import { claimNames } from "./names";
 import { CrdSettings } from "./settings";
 import { fail } from "../../core/errors";
 import { shortHash } from "../../core/hash";
+import { unicodeEscape } from "../../core/json";
 import { Value, ValueMap } from "../../core/value";
 import { guardTemplates } from "../../helm/crds/wrap";
 import { releasesNeeded } from "../../helm/release-size";
@@ -65,8 +66,7 @@ export function crdManifest(scope: Construct, crd: Crd, settings: CrdSettings, a
 
 /** JSON that comes through Helm unchanged: its engine deletes `<no value>`, and its YAML parser refuses controls. */
 function crdJson(value: Value): string {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return stringify(value).replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, escape);
+  return stringify(value).replace(/<(?=no value>)|[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g, unicodeEscape);
 }
 
 function stringify(value: Value): string {

@@ -49,7 +49,7 @@ function objectDrift(object: LiveObject, { attempted, rules }: LiveState, curren
     const wasDropped = attempted?.has(identityOf(stored)) === false;
     // Nothing tells whether a Job had finished, and a repair would run it again.
     const isDone = deletesItself(stored) || (rules !== undefined && groupKindOf(stored) === "Job.batch");
-    return wasDropped || isDone ? [] : [{ type: "deleted", stored }];
+    return wasDropped || isDone || isIgnored(rules, stored) ? [] : [{ type: "deleted", stored }];
   }
   if (!reverted || isAsAttempted || isHandedOver(live, current.record().name)) return [];
   return [{ type: "edited", stored, live, reverted }];

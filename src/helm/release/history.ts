@@ -45,6 +45,11 @@ export function currentRevision(history: History): Revision | undefined {
   return history.find(({ status }) => status === "deployed") ?? history.find((revision) => !isPending(revision));
 }
 
+/** Whether any revision has succeeded, as opposed to attempts at a first install. */
+export function wasDeployed(history: History): boolean {
+  return history.some(({ status }) => status === "deployed" || status === "superseded");
+}
+
 /** Whether the release was uninstalled, and its history kept. */
 export function isUninstalled(history: History): boolean {
   return history[0]?.status === "uninstalled";

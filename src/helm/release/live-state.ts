@@ -44,8 +44,7 @@ export async function readLiveState(
   const objectsOf = (revision: Revision): Promise<ObjectSet> => storedObjects(api, revision, comingCrds);
   const deployed = await objectsOf(current);
   const attempted = history[0] === current ? undefined : await objectsOf(history[0]);
-  const watched = [...deployed].filter(([, stored]) => !isIgnored(rules, stored));
-  const objects = watched.map(async ([identity, stored]): Promise<LiveObject> => {
+  const objects = [...deployed].map(async ([identity, stored]): Promise<LiveObject> => {
     const live = await api.get(stored);
     const reverted = live && (await withoutHandEdits(api, current, stored, live, rules));
     const other = attempted?.get(identity);
@@ -66,6 +65,7 @@ export async function withoutHandEdits(
   rules?: DriftRules,
   start: KubeObject = live,
 ): Promise<Reverted | undefined> {
+  if (isIgnored(rules, stored)) return undefined;
   const declared = withoutBookkeeping(declaredIn(revision.record(), stored, live));
   const reverted = revertHandEdits(declared, start, rules !== undefined);
   const wanted = keepFields(reverted.object, reverted.object, live, ignoredPaths(rules, stored));

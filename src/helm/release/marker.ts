@@ -1,5 +1,5 @@
 import { Drift } from "./drift";
-import { currentRevision, History, isPending, isUninstalled } from "./history";
+import { currentRevision, History, isPending, isUninstalled, wasDeployed } from "./history";
 import { shortHash } from "../../core/hash";
 import { withoutBookkeeping } from "../../kube/compare/bookkeeping";
 import { jsonPatch } from "../../kube/compare/json-patch";
@@ -57,7 +57,8 @@ export function markerFor(history: History, reasons: readonly string[], owner: s
 
 /** Whether this stack deployed the release, even if it was stopped before it could save its state. */
 export function isDeployedBy(history: History, owner: string): boolean {
-  return storedMarker(history)?.startsWith(opening(owner)) ?? false;
+  // A failed install is tried again as an install, with its hooks.
+  return wasDeployed(history) && (storedMarker(history)?.startsWith(opening(owner)) ?? false);
 }
 
 export function withMarker(manifest: string, marker: string): string {

@@ -1,4 +1,4 @@
-import { stringifyJson } from "../../core/json";
+import { stringifyJson, unicodeEscape } from "../../core/json";
 import { equal } from "../../core/tree";
 import { parseManifest } from "../../kube/manifest";
 import { KubeObject } from "../../kube/object";
@@ -21,7 +21,7 @@ export async function withSubstitutes(
     const items = (await Promise.all(objects.map(replace))).filter((object) => object !== undefined);
     if (equal(items, objects)) return part;
     const document = items.length > 1 ? { apiVersion: "v1", kind: "List", items } : items[0];
-    const line = document ? stringifyJson(document).replace(NOT_YAML, escape) : "";
+    const line = document ? stringifyJson(document).replace(NOT_YAML, unicodeEscape) : "";
     return `${MARK}${Buffer.from(part).toString("base64")}\n${line}\n`;
   });
   return (await Promise.all(parts)).join("");
@@ -30,8 +30,4 @@ export async function withSubstitutes(
 /** The manifest as the chart rendered it. */
 export function withoutSubstitutes(manifest: string): string {
   return manifest.replace(SUBSTITUTE, (_, rendered: string) => Buffer.from(rendered, "base64").toString());
-}
-
-function escape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

@@ -4,7 +4,7 @@ import { takeTicket } from "./ticket";
 import { run } from "../../core/process";
 import { equal } from "../../core/tree";
 import { valueAt } from "../../core/value";
-import { currentRevision } from "../../helm/release/history";
+import { currentRevision, wasDeployed } from "../../helm/release/history";
 import { withMarker } from "../../helm/release/marker";
 import { ObjectSet, storedObjects } from "../../helm/release/objects";
 import { isHeldBy } from "../../helm/release/ownership";
@@ -29,9 +29,14 @@ export async function postRender([marker, provider, namespace, name, program, ..
   }
   if (ticket) {
     const repair = new Repair(await openCluster(ticket.connection), ticket.request);
-    const stored = await storedObjects(repair.api, currentRevision(await repair.history()));
+    const history = await repair.history();
+    const stored = await storedObjects(repair.api, currentRevision(history));
+    const isFirst = !wasDeployed(history);
     const writes: (() => Promise<void>)[] = [];
-    manifest = await withSubstitutes(manifest, (object) => steer(repair, stored, object, writes));
+    manifest = await withSubstitutes(manifest, async (object) => {
+      // What a failed install did not get to is missing too, and nobody has deleted it.
+      return (await steer(repair, stored, object, writes)) ?? (isFirst ? object : undefined);
+    });
     for (const write of writes) await write();
   }
   process.stdout.write(withMarker(manifest, marker));

@@ -51,7 +51,6 @@ function sinceLastDeployed([, ...older]: History): History {
 
 async function converge(repair: Repair, current: Revision, stored: KubeObject, earlier: Earlier[]): Promise<void> {
   const { api, writer, rules, request } = repair;
-  if (isIgnored(rules, stored)) return;
   await writer.update(stored, async (live) => {
     if (!isHeldBy(live, request.release) || live.metadata.deletionTimestamp) return undefined;
     const declared = declaredIn(current.record(), stored, live);

@@ -19,6 +19,7 @@ test("a marker stays until there is drift, and the same drift gives a new one ea
   expect(markerFor(repaired, [], "prod")).toBe(second);
   expect(markerFor(repaired, ["a\nb was deleted"], "prod")).not.toBe(second);
   expect(["prod", "pro"].map((owner) => isDeployedBy(repaired, owner))).toEqual([true, false]);
+  expect(isDeployedBy([revision(1, "failed", { manifest: withMarker("", first) })], "prod")).toBe(false);
 });
 
 test.each([
