@@ -30,7 +30,8 @@ export function finalizerConditions({ object, leftovers }: Deliverable, root: st
   if (!path) return [];
   const select = (not: string): string =>
     `try([for f in ${showPath(root, path)} : f if ${not}startswith(f, "${CASCADE_FINALIZER}")], [])`;
-  const others = expression(() => `jsonencode(${select("!")})`);
+  // Terraform withholds a message that is made from a masked object.
+  const others = expression(() => `nonsensitive(sensitive(jsonencode(${select("!")})))`);
   return [
     {
       condition: `\${length(${select("")}) == 0}`,

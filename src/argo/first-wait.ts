@@ -34,7 +34,7 @@ export function applicationWaiters(
     // Values may be secret, and too long for the environment of a program.
     return { ...target, digest: expression((toExpression) => `sha256(tostring(${toExpression(value)}))`) };
   });
-  const waiter = new Waiter(scope, "Synced", [manifest], expectations, MARK);
+  const waiter = new Waiter(scope, "Synced", () => [manifest], expectations, MARK);
   enlist(waiter);
   return [waiter];
 }

@@ -11,7 +11,7 @@ import { fail, within } from "../core/errors";
 import { memo } from "../core/memo";
 import { Delivery } from "../delivery/options";
 import { waitersFor } from "../delivery/wait/waiter";
-import { orderAfter } from "../terraform/dependencies";
+import { asOneDependable, orderAfter } from "../terraform/dependencies";
 import { addMoved, forgetAddress, forgetIfUnknown } from "../terraform/moves/state-edits";
 import { aliasOf, checkProvider } from "../terraform/providers";
 import { stackState, State } from "../terraform/state";
@@ -19,7 +19,7 @@ import { stackState, State } from "../terraform/state";
 const argoObjectsOf: State<Map<string, Construct>> = stackState("Argo CD objects", () => new Map());
 
 /** What the Argo CD constructs have in common. */
-export abstract class ArgoObject extends Construct {
+export abstract class ArgoObject extends Construct implements ITerraformDependable {
   /** The object's name. */
   public readonly name: string;
 
@@ -28,6 +28,7 @@ export abstract class ArgoObject extends Construct {
 
   private asManifest?: Manifest;
   private asRelease?: Release;
+  private whole!: ITerraformDependable;
   private waiters: ITerraformDependable[] = [];
 
   protected constructor(scope: Construct, id: string, options: ArgoObjectOptions) {
@@ -44,6 +45,11 @@ export abstract class ArgoObject extends Construct {
   /** With `Delivery.HELM`, the generated release. */
   public get release(): Release | undefined {
     return this.asRelease;
+  }
+
+  /** The address by which a plain resource's `dependsOn` takes this construct. */
+  public get fqn(): string {
+    return this.whole.fqn;
   }
 
   /** What a plain resource's `dependsOn` takes, to be applied after this object and what it waits for. */
@@ -89,8 +95,9 @@ export abstract class ArgoObject extends Construct {
       const timeout = options.timeout ?? DEFAULT_TIMEOUT;
       this.waiters = [
         ...(awaited ? applicationWaiters(this, resource, object, awaited, timeout) : []),
-        ...waitersFor(this, [resource], { waitFor: options.waitFor, namespace: this.namespace, timeout }),
+        ...waitersFor(this, () => [resource], { waitFor: options.waitFor, namespace: this.namespace, timeout }),
       ];
+      this.whole = this.waiters.length > 0 ? asOneDependable(this, () => this.dependables) : resource;
     });
   }
 

@@ -9,27 +9,34 @@ import { pointerOf } from "../argo/ownership";
 import { ArgoObjectOptions } from "../argo/props/object";
 import { undeclaredFields } from "../argo/undeclared";
 import { waitPatterns } from "../argo/wait";
+import { withZerosWhereLive } from "../argo/zero-values";
 import { normalizeMap } from "../core/normalize";
 import { showPath } from "../core/value";
-import { objectsRelease } from "../delivery/objects/helm";
-import { findObject, manifestResource } from "../delivery/objects/manifest";
+import { objectsRelease, warnOfManagedBy } from "../delivery/objects/helm";
+import { findObject, manifestResource, maskedObject } from "../delivery/objects/manifest";
 import { RemovalPolicy } from "../delivery/options";
 import { generatedName } from "../delivery/release/names";
+import { KubeObject } from "../kube/object";
 
 /** An Argo CD object as a `kubernetes_manifest`. */
 export function argoManifest(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Manifest {
   const { object, managed, awaited } = deliverable;
-  const live = options.adoptExisting ? `${findObject(scope, object, options.kubernetesProvider)}[0]` : undefined;
+  let found: string | undefined;
+  const findLive = (): string => (found ??= `${findObject(scope, object, options.kubernetesProvider)}[0]`);
+  const live = options.adoptExisting ? findLive() : undefined;
   const waits = awaited !== undefined;
   const open = withOpenControllerFields(object, managed, waits);
   const timeout = `${options.timeout ?? DEFAULT_TIMEOUT}s`;
   const conditions = [...fieldConditions(deliverable), ...finalizerConditions(deliverable, "self.object")];
+  const written = (from?: string): KubeObject =>
+    withZerosWhereLive(from ? withLiveValues(open, managed, from) : open, managed, findLive);
   return manifestResource(
     scope,
     "Default",
-    live ? withLiveValues(open, managed, live) : open,
+    written(live),
     live !== undefined,
     {
+      object: maskedObject(object),
       provider: options.kubernetesProvider,
       // Being computed keeps an outside value, and being ignored keeps an edit of the props from overwriting it.
       computedFields: [...controllerFields(waits), ...managed.map((path) => showPath("", path))],
@@ -41,13 +48,14 @@ export function argoManifest(scope: Construct, deliverable: Deliverable, options
       wait: awaited && { fields: waitPatterns(awaited) },
       timeouts: { create: timeout, update: timeout, delete: timeout },
     },
-    (found) => withLiveValues(open, managed, found),
+    written,
   );
 }
 
 /** An Argo CD object as a generated release. The chart's `_external.tpl` reads the `argo` values. */
 export function argoRelease(scope: Construct, deliverable: Deliverable, options: ArgoObjectOptions): Release {
   const { object, managed, leftovers } = deliverable;
+  warnOfManagedBy(scope, [object]);
   const argo = {
     externallyManaged: managed.map(pointerOf),
     refuse: Object.fromEntries(leftovers.fields.map(({ path, effect }) => [pointerOf(path), effect])),

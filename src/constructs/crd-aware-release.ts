@@ -1,8 +1,11 @@
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { SafeHelmRelease } from "./safe-helm-release";
-import { separateCrds } from "../delivery/crds/release";
+import { crdResourcesOf } from "../delivery/crds/registry";
+import { requireSameCrds, separateCrds } from "../delivery/crds/release";
 import { CrdAwareReleaseProps } from "../delivery/props/crds";
 import { ReleaseInputs } from "../delivery/release/config";
+import { ReleaseValues } from "../helm/values/release-values";
 
 /** A `SafeHelmRelease` whose CRDs are upgraded first, checked for data loss, and never deleted by default. */
 export class CrdAwareRelease extends SafeHelmRelease {
@@ -11,6 +14,19 @@ export class CrdAwareRelease extends SafeHelmRelease {
     // Files in `crds/` stay in the chart where a template may read them.
     this.resource.skipCrds = true;
     this.resource.node.addDependency(...this.node.children.filter((child) => child.node.id === "CrdsFolder"));
+  }
+
+  /**
+   * The resource of each CRD by the CRD's name, as an escape hatch: a `Release`, or a `Manifest` under
+   * `Delivery.MANIFEST`. Constructs that ship the same CRD share one, so change it with `addOverride`.
+   */
+  public get crdResources(): { [name: string]: TerraformResource } {
+    return crdResourcesOf(this);
+  }
+
+  /** @internal */
+  protected _checkLater(inputs: ReleaseInputs, values: ReleaseValues): void {
+    requireSameCrds(this, inputs, values);
   }
 
   /** @internal */

@@ -1,48 +1,81 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
-import { ITerraformDependable } from "cdktf";
-import { Construct, IConstruct } from "constructs";
+import { ITerraformDependable, TerraformResource } from "cdktf";
+import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
+import { crdResourcesOf } from "../delivery/crds/registry";
 import { readObjects } from "../delivery/objects/read";
-import { deliverAsManifests, deliverAsRelease, deliverCrds } from "../delivery/objects/set";
+import { deliverAsRelease, deliverCrds, Delivered } from "../delivery/objects/set";
+import { deliverAsManifests } from "../delivery/objects/set-manifests";
 import { Delivery } from "../delivery/options";
 import { KubernetesObjectsProps } from "../delivery/props/objects";
 import { waitersFor } from "../delivery/wait/waiter";
 import { checkName, checkNamespace } from "../kube/names";
-import { isCrd } from "../kube/object";
-import { elementsOf } from "../terraform/dependencies";
+import { isCrd, KubeObject } from "../kube/object";
+import { asOneDependable } from "../terraform/dependencies";
 
 /** Any Kubernetes objects, with no need for a cluster or their CRDs at plan time. */
-export class KubernetesObjects extends Construct {
+export class KubernetesObjects extends Construct implements ITerraformDependable {
   /** The generated release, under `Delivery.HELM`. */
   public readonly release?: Release;
 
   /** One resource for each object that is not a CRD, under `Delivery.MANIFEST`. */
   public readonly manifests: Manifest[];
 
-  private readonly crds: IConstruct[];
+  private readonly props: KubernetesObjectsProps;
+  private readonly identities: Set<string> = new Set();
+  private readonly delivered: Delivered;
+  private readonly whole: ITerraformDependable;
   private readonly waiters: ITerraformDependable[];
 
   constructor(scope: Construct, id: string, props: KubernetesObjectsProps) {
     super(scope, id);
-    const all = within(this, () => {
+    this.props = props;
+    this.delivered = within(this, () => {
       applyCommonOptions(this, props);
       checkName(props.name, "name");
-      return readObjects(props.objects, props.files, checkNamespace(props.namespace ?? "default"));
+      const deliver = props.delivery === Delivery.MANIFEST ? deliverAsManifests : deliverAsRelease;
+      return deliver(this, this.read(props.objects, props.files), props);
     });
-    const objects = all.filter((object) => !isCrd(object));
-    const asManifests = props.delivery === Delivery.MANIFEST;
-    this.crds = within(this, () => deliverCrds(this, all.filter(isCrd), props));
-    this.manifests = asManifests ? within(this, () => deliverAsManifests(this, objects, props)) : [];
-    this.release = asManifests ? undefined : within(this, () => deliverAsRelease(this, objects, props));
-    const subjects = this.release ? [this.release] : [...this.manifests, ...this.crds];
-    this.waiters = within(this, () => waitersFor(this, subjects, props));
+    this.release = this.delivered.release;
+    this.manifests = this.delivered.manifests;
+    this.waiters = within(this, () => waitersFor(this, () => this.resources(), props));
+    this.whole =
+      this.release && this.waiters.length === 0 ? this.release : asOneDependable(this, () => this.dependables);
+  }
+
+  /** Adds an object, a CRD or a `List` to the set, as if it were at the end of `objects`. */
+  public addObject(manifest: any): void {
+    within(this, () => this.delivered.add(this.read([manifest])));
+  }
+
+  /** The address by which a plain resource's `dependsOn` takes this construct. */
+  public get fqn(): string {
+    return this.whole.fqn;
   }
 
   /** What a plain resource's `dependsOn` takes, to be applied after these objects and their `waitFor`. */
   public get dependables(): ITerraformDependable[] {
-    const resources = this.release ? [this.release] : [...this.manifests, ...this.crds.flatMap(elementsOf)];
-    return [...resources, ...this.waiters];
+    return [...this.resources(), ...this.waiters];
+  }
+
+  /**
+   * The resource of each CRD by the CRD's name, as an escape hatch: a `Release`, or a `Manifest` under
+   * `Delivery.MANIFEST`. Constructs that ship the same CRD share one, so change it with `addOverride`.
+   */
+  public get crdResources(): { [name: string]: TerraformResource } {
+    return crdResourcesOf(this);
+  }
+
+  private resources(): TerraformResource[] {
+    return this.release ? [this.release] : [...this.manifests, ...Object.values(this.crdResources)];
+  }
+
+  /** Delivers the CRDs among some objects, and returns the rest. */
+  private read(objects?: unknown[], files?: string[]): KubeObject[] {
+    const all = readObjects(objects, files, checkNamespace(this.props.namespace ?? "default"), this.identities);
+    deliverCrds(this, all.filter(isCrd), this.props);
+    return all.filter((object) => !isCrd(object));
   }
 }

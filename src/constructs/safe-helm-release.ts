@@ -3,15 +3,18 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { applyCommonOptions } from "./common";
 import { within } from "../core/errors";
+import { normalizeMap } from "../core/normalize";
+import { ValueMap } from "../core/value";
 import { ContentChangePolicy, SafeHelmReleaseProps } from "../delivery/props/release";
-import { chartDescription, ReleaseInputs } from "../delivery/release/config";
+import { chartDescription, ReleaseInputs, replaceValues } from "../delivery/release/config";
 import { contentTrigger, withReplaceTriggers } from "../delivery/release/content-trigger";
 import { ownerOf } from "../delivery/release/generated";
-import { readInputs } from "../delivery/release/inputs";
+import { readInputs, readValues } from "../delivery/release/inputs";
 import { releaseOf } from "../delivery/release/ownership";
 import { waitersFor } from "../delivery/wait/waiter";
+import { ReleaseValues } from "../helm/values/release-values";
 import { requireAccess } from "../terraform/access";
-import { orderAfter } from "../terraform/dependencies";
+import { asOneDependable, orderAfter } from "../terraform/dependencies";
 import { describeResource } from "../terraform/description";
 import { watchDrift } from "../terraform/drift/watch";
 import { keepLifecycle } from "../terraform/lifecycle";
@@ -19,12 +22,14 @@ import { addMoved } from "../terraform/moves/state-edits";
 import { validateHelmProvider } from "../terraform/providers";
 
 /** A Helm release that notices chart edits, keeps the types of its values, and recovers from a failed apply. */
-export class SafeHelmRelease extends Construct {
+export class SafeHelmRelease extends Construct implements ITerraformDependable {
   /** The provider's resource, as an escape hatch. It has the address that a plain `Release` with this id would have. */
   public readonly resource: Release;
 
   private readonly inputs: ReleaseInputs;
   private readonly waiters: ITerraformDependable[];
+  private readonly whole: ITerraformDependable;
+  private added: ValueMap[] = [];
   private trigger?: string;
 
   constructor(scope: Construct, id: string, props: SafeHelmReleaseProps) {
@@ -40,10 +45,30 @@ export class SafeHelmRelease extends Construct {
     validateHelmProvider(this, props.helmProvider);
     requireAccess(this.resource);
     watchDrift(this.resource, ownerOf(this), false);
-    this.waiters = within(this, () => waitersFor(this, [this.resource], props));
+    this.waiters = within(this, () => waitersFor(this, () => [this.resource], props));
+    this.whole = this.waiters.length > 0 ? asOneDependable(this, () => this.dependables) : this.resource;
     const reinstall = props.contentChangePolicy === ContentChangePolicy.REINSTALL;
     this.resource.lifecycle = withReplaceTriggers(props.lifecycle, reinstall ? [this.contentTrigger] : []);
     if (reinstall) keepLifecycle(this.resource, { replaceTriggeredBy: [this.contentTrigger] });
+  }
+
+  /**
+   * Merges values on top of `values`, `set` and earlier calls, and below `sensitiveValues`. The values are checked before
+   * and after, so the props alone must satisfy the chart's schema.
+   */
+  public addValues(values: { [key: string]: any }): void {
+    within(this, () => {
+      const added = [...this.added, normalizeMap(values, "values")];
+      const merged = readValues(this, this.inputs.props, this.inputs.chart, added);
+      this._checkLater(this.inputs, merged);
+      replaceValues(this.resource, this.inputs, merged);
+      this.added = added;
+    });
+  }
+
+  /** The address by which a plain resource's `dependsOn` takes this construct. */
+  public get fqn(): string {
+    return this.whole.fqn;
   }
 
   /** What a plain resource's `dependsOn` takes, to be applied after this release and its `waitFor`. */
@@ -92,4 +117,11 @@ export class SafeHelmRelease extends Construct {
   protected _prepare(inputs: ReleaseInputs): ReleaseInputs {
     return inputs;
   }
+
+  /**
+   * Lets a subclass refuse the values that `addValues` leads to.
+   *
+   * @internal
+   */
+  protected _checkLater(_inputs: ReleaseInputs, _values: ReleaseValues): void {}
 }

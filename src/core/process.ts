@@ -77,5 +77,6 @@ export async function runAsync(
 }
 
 function cannotStart(program: string, options: RunOptions): never {
-  fail(`${program} is needed ${options.neededFor}, but it is not on PATH`, `install ${program}`);
+  const problem = /[\\/]/.test(program) ? "is missing or not executable" : "is not on PATH";
+  fail(`${program} is needed ${options.neededFor}, but it ${problem}`, `install ${program}`);
 }

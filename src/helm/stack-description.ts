@@ -40,6 +40,8 @@ export interface ResourceDescription {
 
 export interface StackDescription {
   readonly version: number;
+  /** The `helm` executable, as the app's context names it. */
+  readonly helm?: string;
   /** The library's resources, by their Terraform address. */
   readonly resources: Readonly<Record<string, ResourceDescription>>;
   /**

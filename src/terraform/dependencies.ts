@@ -1,4 +1,11 @@
-import { ITerraformDependable, TerraformElement, TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
+import {
+  ITerraformDependable,
+  TerraformElement,
+  TerraformLocal,
+  TerraformProvider,
+  TerraformResource,
+  TerraformStack,
+} from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { lazy } from "./lazy";
 import { fail } from "../core/errors";
@@ -43,6 +50,15 @@ export function orderAfter(resource: TerraformResource, dependencies?: () => ICo
     block.depends_on = lazy((context) => produce(context.resolve(given)));
     return output;
   };
+}
+
+/** One address that stands for several, which are read at synth. Terraform takes a local in `depends_on`. */
+export function asOneDependable(scope: Construct, parts: () => ITerraformDependable[]): ITerraformDependable {
+  return new TerraformLocal(
+    scope,
+    "Dependables",
+    lazy(() => parts().map(({ fqn }) => fqn)),
+  );
 }
 
 /** The resources, data sources and modules that make up a construct. */

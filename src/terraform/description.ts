@@ -6,6 +6,7 @@ import { aliasOf } from "./providers";
 import { stageFile } from "./staging";
 import { stackState, State } from "./state";
 import { hasTokens } from "../core/tokens";
+import { HELM_CONTEXT } from "../helm/client/program";
 import {
   ChartDescription,
   DESCRIPTION_FILE,
@@ -44,7 +45,13 @@ function describeStack(stack: TerraformStack, made: ReadonlyMap<IConstruct, Made
   const present = stack.node.findAll().flatMap((construct) => made.get(construct) ?? []);
   const resources = Object.fromEntries(present.map((one) => [addressOf(one.resource), descriptionOf(one)]));
   const handedOver = handedOverIn(stack);
-  return { version: DESCRIPTION_VERSION, resources, ...(Object.keys(handedOver).length > 0 ? { handedOver } : {}) };
+  const helm: string | undefined = stack.node.tryGetContext(HELM_CONTEXT);
+  return {
+    version: DESCRIPTION_VERSION,
+    helm,
+    resources,
+    ...(Object.keys(handedOver).length > 0 ? { handedOver } : {}),
+  };
 }
 
 function descriptionOf({ resource, role, chart }: Made): ResourceDescription {

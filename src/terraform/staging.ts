@@ -12,15 +12,25 @@ interface StagedFile {
   readonly executable: boolean;
 }
 
-const stagedFilesOf: State<Map<string, StagedFile>> = stackState("staged files", startStaging);
+interface Staging {
+  readonly files: Map<string, StagedFile>;
+  /** The library's folder, once the stack is being written. */
+  folder?: string;
+}
+
+const stagingOf: State<Staging> = stackState("staging", startStaging);
 
 /**
  * Puts a file in the stack's folder at synth, and returns its path from there, which is where Terraform runs. A name
  * stands for its content: the first use of it wins, so whatever is shared is made and written once a stack.
  */
 export function stageFile(scope: IConstruct, name: string, content: () => Buffer, executable: boolean = false): string {
-  const files = stagedFilesOf(scope);
-  if (!files.has(name)) files.set(name, { content, executable });
+  const { files, folder } = stagingOf(scope);
+  if (!files.has(name)) {
+    files.set(name, { content, executable });
+    // Unlike an app, `Testing.fullSynth` resolves no token before the files are written.
+    if (folder) write(join(folder, name), { content, executable });
+  }
   return stagedPath(name);
 }
 
@@ -40,20 +50,21 @@ export function refuseHclOutput(scope: IConstruct): void {
   }
 }
 
-function startStaging(stack: TerraformStack): Map<string, StagedFile> {
-  const files = new Map<string, StagedFile>();
+function startStaging(stack: TerraformStack): Staging {
+  const staging: Staging = { files: new Map() };
   const onSynthesize = (session: ISynthesisSession): void => {
-    const root = join(session.outdir, session.manifest.forStack(stack).workingDirectory, LIBRARY_FOLDER);
-    rmSync(root, { recursive: true, force: true });
-    for (const [name, file] of files) {
-      const path = join(root, name);
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, file.content());
-      if (file.executable) chmodSync(path, 0o755);
-    }
+    staging.folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory, LIBRARY_FOLDER);
+    rmSync(staging.folder, { recursive: true, force: true });
+    for (const [name, file] of staging.files) write(join(staging.folder, name), file);
   };
   atSynthesis(new Construct(stack, "SafeHelmFiles"), onSynthesize);
-  return files;
+  return staging;
+}
+
+function write(path: string, { content, executable }: StagedFile): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content());
+  if (executable) chmodSync(path, 0o755);
 }
 
 /** Runs `onSynthesize` when the construct's stack is written, as TerraformAsset does. CDKTF does not export its hook. */

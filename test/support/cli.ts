@@ -34,7 +34,7 @@ export function changesIn({ resources }: Report): string[] {
 
 /** Each drift as `type name`, sorted. It names the object, or else the release. */
 export function driftIn({ resources }: Report): string[] {
-  const ofObject = (type: string) => type === "edited" || type === "deleted";
+  const ofObject = (type: string) => ["edited", "deleted", "left-behind"].includes(type);
   return resources
     .flatMap(({ drift, title }) =>
       drift.map(({ type, objects }) => `${type} ${ofObject(type) ? objects[0].name : title.split("/")[1]}`),

@@ -10,7 +10,7 @@ import { PlannedRelease } from "../terraform/releases";
 
 /** One step that mends drift. */
 export type Remedy =
-  | { readonly type: "deploy" | "deploy-as-planned" | "force-update" | "change-crd-redeploy-key" }
+  | { readonly type: "deploy" | "deploy-as-planned" | "force-update" | "change-crd-redeploy-key" | "delete-or-declare" }
   | { readonly type: "change-redeploy-key" | "change-description"; readonly construct: string }
   | { readonly type: "forget-revision"; readonly namespace: string; readonly storedAs: string }
   | { readonly type: "delete-history"; readonly release: ReleaseName }
@@ -29,6 +29,7 @@ export function remediesFor(drift: Exclude<Drift, Edit>, release: PlannedRelease
     const forget: Remedy = { type: "forget-revision", namespace: name.namespace, storedAs: drift.revision.storedAs };
     return [forget, release.resource.action === "none" ? redeploy(release) : { type: "deploy" }];
   }
+  if (drift.type === "left-behind") return [{ type: "delete-or-declare" }];
   if (drift.type !== "uninstalled" || !drift.keptHistory) return [redeploy(release)];
   return [{ type: "delete-history", release: name }, { type: "deploy" }];
 }

@@ -1,5 +1,6 @@
 import { Context, crdsIn } from "./context";
 import { Drift, findDrift, findPending } from "../../helm/release/drift";
+import { findLeftBehind } from "../../helm/release/left-behind";
 import { readLiveState } from "../../helm/release/live-state";
 import { withNamespaces } from "../../helm/release/objects";
 import { withoutBookkeeping } from "../../kube/compare/bookkeeping";
@@ -33,6 +34,7 @@ export async function observeDrift(context: Context, deploy: Deploy, render: Ren
   for (const { live } of state.objects) secrets.addDataOf([live]);
   // Terraform did not deploy a release that it is importing.
   await add(findDrift(state).filter(({ type }) => type !== "manual-revision" || !resource.isImport));
+  await add(await findLeftBehind(target.api, state));
 }
 
 async function toFinding(

@@ -33,7 +33,7 @@ export interface StackPreview {
 export async function previewStack(options: StackOptions, session: Session): Promise<StackPreview> {
   const stack = findStack(options.stack, options.output);
   const terraform = await Terraform.find(stack, session.workspace);
-  const renderer = await findRenderer(session.workspace, stack.folder);
+  const renderer = await findRenderer(session.workspace, stack);
   const planned = await planStack(terraform, options, session);
   const targets = await openTargets(planned, options, session);
   const { plan, releases } = planned;

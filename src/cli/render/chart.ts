@@ -3,9 +3,11 @@ import { join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { pull, repoAdd } from "../../helm/client/commands";
 import { registryConfig } from "../../helm/client/environment";
+import { helmProgram } from "../../helm/client/program";
 import { Helm, HelmError } from "../../helm/client/run";
 import { Target } from "../cluster/target";
 import { ReleaseAttributes } from "../terraform/attributes";
+import { Stack } from "../terraform/stack";
 import { Workspace } from "../workspace";
 
 const PATH_SETTINGS = [
@@ -21,8 +23,12 @@ export interface Renderer {
   readonly folder: string;
 }
 
-export async function findRenderer(workspace: Workspace, folder: string): Promise<Renderer> {
-  const helm = await Helm.find(workspace.run.bind(workspace), { neededFor: "to render the releases", cwd: folder });
+export async function findRenderer(workspace: Workspace, { folder, description }: Stack): Promise<Renderer> {
+  const program = helmProgram(description?.helm);
+  const helm = await Helm.find(program, workspace.run.bind(workspace), {
+    neededFor: "to render the releases",
+    cwd: folder,
+  });
   return { helm, workspace, folder };
 }
 

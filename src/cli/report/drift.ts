@@ -15,8 +15,8 @@ export type Cluster = Pick<Target, "server" | "context" | "storage">;
 /** Drift in words, masked. A manifest has no `cluster`, and no remedy that needs one. */
 export function describeDrift({ drift, variants, remedies }: DriftFinding, secrets: Secrets, cluster?: Cluster): Drift {
   const objects =
-    drift.type === "deleted"
-      ? [nameFor(drift.stored, secrets)]
+    drift.type === "deleted" || drift.type === "left-behind"
+      ? [nameFor(drift.type === "deleted" ? drift.stored : drift.live, secrets)]
       : differencesIn(drift).map(({ before, after }, index) => describe(before, after, variants[index], secrets));
   return { ...headingOf(drift), objects, fix: remedies.map((remedy) => stepOf(remedy, cluster!)) };
 }
@@ -26,6 +26,8 @@ export function headingOf(drift: DriftFinding["drift"]): Pick<Drift, "type" | "d
     case "edited":
     case "deleted":
       return { type: drift.type, description: `was ${drift.type}` };
+    case "left-behind":
+      return { type: drift.type, description: "left the release, but was not deleted" };
     case "uninstalled":
       return { type: drift.type, description: "was uninstalled outside Terraform" };
     case "pending": {
@@ -47,6 +49,8 @@ export function stepOf(remedy: Remedy, cluster: Cluster): Step {
   switch (remedy.type) {
     case "deploy":
       return { text: "deploy" };
+    case "delete-or-declare":
+      return { text: "delete it, or declare it again; Helm does not retry a delete that the API server has refused" };
     case "deploy-as-planned":
       return { text: "deploy; the planned change puts it right" };
     case "change-description":

@@ -88,7 +88,7 @@ function plannedLines({ changes, notes, errors }: Entry): Line[] {
 }
 
 function driftLines({ type, description, objects, fix }: Drift): Line[] {
-  const ofOneObject = type === "edited" || type === "deleted";
+  const ofOneObject = ["edited", "deleted", "left-behind"].includes(type);
   return [
     line(`! ${ofOneObject ? label(objects[0]) : "The release"} ${description}`, "changed"),
     ...objects.flatMap((object) => [...(ofOneObject ? [] : [line(label(object), "plain", 1)]), ...bodyOf(object)]),

@@ -28,7 +28,7 @@ export interface Step {
 }
 
 export interface Drift {
-  readonly type: "edited" | "deleted" | "upgraded" | "rolled-back" | "uninstalled" | "pending";
+  readonly type: "edited" | "deleted" | "upgraded" | "rolled-back" | "uninstalled" | "pending" | "left-behind";
   readonly description: string;
   /** Each diff goes from what was deployed to what is there now. */
   readonly objects: ObjectDiff[];

@@ -31,6 +31,7 @@ const RESOURCE = struct({
 });
 const DESCRIPTION = struct({
   version: count,
+  helm: optional(text),
   resources: named(RESOURCE).transform((resources) => Object.fromEntries(resources)),
   handedOver: named(listOf(text)).transform((handedOver) => Object.fromEntries(handedOver)),
 });

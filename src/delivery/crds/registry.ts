@@ -1,4 +1,4 @@
-import { TerraformElement, TerraformStack } from "cdktf";
+import { TerraformElement, TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { crdManifest, crdRelease } from "./deliver";
 import { CrdSettings } from "./settings";
@@ -25,6 +25,8 @@ interface SharedCrd {
   readonly holder: Construct;
   readonly claims: Claim[];
   readonly users: IConstruct[];
+  /** The settings that the holder's resource has. */
+  madeFor?: string;
 }
 
 /** Users' states hold these ids, so this must never change. No CRD name has an underscore or two dots in a row. */
@@ -65,8 +67,8 @@ export function useCrd(user: IConstruct, cluster: string, name: string): SharedC
   return entry;
 }
 
-/** Delivers a CRD, or shares the resource of another construct that ships the same. Returns what holds the resource. */
-export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt: boolean): IConstruct {
+/** Delivers a CRD, or shares the resource of another construct that ships the same. */
+export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt: boolean): void {
   const entry = useCrd(by, settings.cluster, crd.name);
   const { holder, claims } = entry;
   if (claims.length > 0) checkAgreement(claims[0], crd, settings);
@@ -79,7 +81,19 @@ export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt:
     allowDataLoss: [...new Set(claims.flatMap((claim) => claim.settings.allowDataLoss))].sort(),
     redeployKey: keys.length > 0 ? keys.join(" ") : undefined,
   };
-  setDriftRules(holder, sharedRules(claims.map((claim) => driftRulesOf(claim.by))));
+  const rules = sharedRules(claims.map((claim) => driftRulesOf(claim.by)));
+  setDriftRules(holder, rules);
+  const earlier = holder.node.defaultChild as TerraformResource | undefined;
+  const wish = JSON.stringify([
+    rules,
+    agreed.keep,
+    agreed.allowDataLoss,
+    agreed.redeployKey,
+    claims.some((one) => one.adopt),
+  ]);
+  // A program may hold the resource, so it is made again only if it has to change.
+  if (entry.madeFor === wish) return;
+  entry.madeFor = wish;
   holder.node.tryRemoveChild("Default");
   const viaHelm = settings.delivery === Delivery.HELM;
   const resource = viaHelm
@@ -90,9 +104,17 @@ export function claimCrd(by: IConstruct, crd: Crd, settings: CrdSettings, adopt:
         agreed,
         claims.some((claim) => claim.adopt),
       );
+  if (earlier) Reflect.set(resource, "rawOverrides", Reflect.get(earlier, "rawOverrides"));
   resource.overrideLogicalId(holder.node.id);
   orderAfter(resource, () => commonDependencies(entry));
-  return holder;
+}
+
+/** The resources of the CRDs that a construct delivers, by the CRD's name. */
+export function crdResourcesOf(by: IConstruct): Record<string, TerraformResource> {
+  const entries = [...crdsOf(by).values()].flatMap(({ holder, claims }) =>
+    claims.filter((claim) => claim.by === by).map(({ crd }) => [crd.name, holder.node.defaultChild]),
+  );
+  return Object.fromEntries(entries);
 }
 
 function checkAgreement(first: Claim, crd: Crd, settings: CrdSettings): void {

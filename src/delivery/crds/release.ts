@@ -9,6 +9,7 @@ import { findCrds } from "../../helm/crds/find";
 import { TemplatedCrds } from "../../helm/crds/templated-crds";
 import { spelledCrds } from "../../helm/crds/templates";
 import { wrapChart } from "../../helm/crds/wrap";
+import { ReleaseValues } from "../../helm/values/release-values";
 import { dependenciesOf, orderAfter } from "../../terraform/dependencies";
 import { storageKindOf } from "../../terraform/providers";
 import { toJson } from "../../terraform/serialize";
@@ -16,6 +17,7 @@ import { objectsRelease } from "../objects/helm";
 import { Delivery } from "../options";
 import { CrdAwareReleaseProps } from "../props/crds";
 import { ReleaseInputs } from "../release/config";
+import { helmOf } from "../release/fetch-chart";
 import { ownerOf, pinAddress } from "../release/generated";
 import { warningsOf } from "../release/inputs";
 import { generatedName } from "../release/names";
@@ -44,7 +46,7 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ReleaseIn
     fail("importCrds is for Delivery.MANIFEST", "remove it; Delivery.HELM adopts existing CRDs by itself");
   }
 
-  const { crds, others, templates, digests } = findCrds(chart, inputs.values, props, warn);
+  const { crds, others, templates, digests } = findCrds(chart, inputs.values, props, helmOf(scope), warn);
   const unknown = imports.find((name) => name !== "*" && !crds.some((crd) => crd.name === name));
   if (unknown) fail(`importCrds names ${unknown}, which is not among the CRDs to deliver`, "check the spelling");
   for (const crd of crds) claimCrd(scope, crd, settings, imports.includes("*") || imports.includes(crd.name));
@@ -67,19 +69,28 @@ export function separateCrds(scope: Construct, inputs: ReleaseInputs): ReleaseIn
     pinAddress(release, `crds-${props.name}`, inputs.namespace, props.helmProvider);
     orderAfter(release, () => dependenciesOf(scope));
   }
-  const forTemplates: ValueMap = {
+  // The provider may be created later.
+  const forTemplates = (): ValueMap => ({
     owner: ownerOf(scope),
     storage: storageKindOf(scope, props.helmProvider),
     keep: settings.keep,
     excluded: props.excludeCrds ?? [],
     ...(inRelease ? { inRelease, allowDataLoss: settings.allowDataLoss } : { delivered: digests }),
-  };
-  const key = toJson([forTemplates, templates.map(({ path }) => path)]);
+  });
   const edit: ChartEdit = {
-    key: () => key,
+    key: () => toJson([forTemplates(), templates.map(({ path }) => path)]),
     // The names follow from the chart and the values, so the key does without them.
-    apply: (original) => wrapChart(original, templates, { ...forTemplates, separate: crds.map(({ name }) => name) }),
+    apply: (original) => wrapChart(original, templates, { ...forTemplates(), separate: crds.map(({ name }) => name) }),
   };
   const templatedCrds = inRelease ? spelledCrds(chart).filter((name) => !props.excludeCrds?.includes(name)) : [];
   return { ...inputs, edits: [edit], templatedCrds };
+}
+
+/** Refuses later values that would change the CRDs, whose resources exist by then. */
+export function requireSameCrds(scope: Construct, { chart, props, values }: ReleaseInputs, later: ReleaseValues): void {
+  const [before, after] = [values, later].map((one) => {
+    const { crds, others, templates } = findCrds(chart as Chart, one, props, helmOf(scope), () => undefined);
+    return toJson([crds.map(({ object }) => object), others, templates.map(({ path }) => path)]);
+  });
+  if (before !== after) fail("addValues changes the chart's CRDs", "pass those values in the values prop");
 }

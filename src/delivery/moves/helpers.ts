@@ -14,7 +14,8 @@ import { selvesOf, Thing } from "../../terraform/moves/follow";
 import { hasPlaceholders, nameOf, releaseKey } from "../../terraform/moves/identity";
 import { aliasOf } from "../../terraform/providers";
 import { toYaml } from "../../terraform/serialize";
-import { chartDefaultsOf, generatedRelease, GeneratedRelease, ownerOf, ownerOfStack } from "../release/generated";
+import { chartDefaultsOf, generatedRelease, ownerOf, ownerOfStack } from "../release/generated";
+import { GeneratedRelease } from "../release/generated-content";
 import { warningsOf } from "../release/inputs";
 
 // Helm deletes what a release's stored manifest lists and its next one does not. So an object changes hands through a

@@ -3,15 +3,19 @@ import { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
 import { declareObject } from "./declare";
 import { verifyDeletions } from "./deletions";
-import { fail } from "../../core/errors";
+import { fail, within } from "../../core/errors";
 import { forEachLeaf, isMap, isUnknown, mapLeaves, newMap, ValueMap } from "../../core/value";
 import { releasesNeeded } from "../../helm/release-size";
 import { mergeValues } from "../../helm/values/merge";
+import { labelsOf } from "../../kube/metadata";
 import { identityOf, isSecret, KubeObject } from "../../kube/object";
 import { toJson } from "../../terraform/serialize";
-import { generatedRelease, ownerOf } from "../release/generated";
+import { generatedRelease, ownerOf, reviseRelease } from "../release/generated";
+import { GeneratedRelease } from "../release/generated-content";
+import { warningsOf } from "../release/inputs";
 import { wholeIntegers } from "../release/integers";
 
+const MANAGED_BY: string = "app.kubernetes.io/managed-by";
 const SECRET_FIELDS: string[] = ["data", "stringData"];
 
 export interface ObjectsRelease {
@@ -36,6 +40,38 @@ export interface ObjectsRelease {
 
 /** Objects as one generated release. They travel as values, so a plan shows their diff and no template sees their text. */
 export function objectsRelease(scope: Construct, id: string, spec: ObjectsRelease): Release {
+  const release = generatedRelease(scope, id, generatedFor(scope, spec));
+  if (spec.marker) verifyDeletions(release);
+  declareObjects(release, spec, keyObjects(spec.objects));
+  return release;
+}
+
+/** Returns a function that adds objects to the release that was made from `spec`. */
+export function adderFor(
+  scope: Construct,
+  release: Release,
+  spec: ObjectsRelease,
+): (more: readonly KubeObject[]) => void {
+  const [objects, seen] = [[...spec.objects], new Map<string, number>()];
+  keyObjects(objects, seen);
+  return (more) => {
+    objects.push(...more);
+    declareObjects(release, spec, keyObjects(more, seen));
+    reviseRelease(release, "objects", () => within(scope, () => generatedFor(scope, { ...spec, objects })));
+  };
+}
+
+function declareObjects(
+  release: Release,
+  { namespace, name, adopt }: ObjectsRelease,
+  keyed: [string, KubeObject][],
+): void {
+  for (const [key, object] of keyed) {
+    declareObject(release, object, { within: { namespace, name, key }, adopts: adopt });
+  }
+}
+
+function generatedFor(scope: Construct, spec: ObjectsRelease): GeneratedRelease {
   checkSize(spec.objects);
   const keyed = keyObjects(spec.objects);
   const entries = keyed.map(([key, object]) => visibleEntry(key, object));
@@ -45,7 +81,7 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
   const secrets = keyed.filter(([, object]) => isSecret(object)).map(([key, secret]) => [key, secretData(secret)]);
   // Helm's JSON keeps every other integer exact.
   const bigints = values.map((one) => mapLeaves(one, (leaf) => (typeof leaf === "bigint" ? leaf : null)) as ValueMap);
-  const release = generatedRelease(scope, id, {
+  return {
     chart: "objects",
     name: spec.name,
     namespace: spec.namespace,
@@ -68,18 +104,21 @@ export function objectsRelease(scope: Construct, id: string, spec: ObjectsReleas
       timeout: spec.timeout,
       createNamespace: spec.createNamespace,
     },
-  });
-  if (spec.marker) verifyDeletions(release);
-  const { namespace, name, adopt } = spec;
-  for (const [key, object] of keyed) {
-    declareObject(release, object, { within: { namespace, name, key }, adopts: adopt });
+  };
+}
+
+/** Helm sets this label on all that it writes, after any template or post-renderer. */
+export function warnOfManagedBy(scope: Construct, objects: readonly KubeObject[]): void {
+  for (const object of objects.filter((one) => (labelsOf(one)[MANAGED_BY] ?? "Helm") !== "Helm")) {
+    warningsOf(scope)(
+      `${identityOf(object)} has its own label ${MANAGED_BY}, which Helm overwrites with "Helm"; ` +
+        "remove it, or use Delivery.MANIFEST",
+    );
   }
-  return release;
 }
 
 /** Objects whose names are tokens may look alike, so those are numbered. */
-function keyObjects(objects: readonly KubeObject[]): [string, KubeObject][] {
-  const seen = new Map<string, number>();
+function keyObjects(objects: readonly KubeObject[], seen: Map<string, number> = new Map()): [string, KubeObject][] {
   return objects.map((object) => {
     const identity = identityOf(object);
     const count = (seen.get(identity) ?? 0) + 1;

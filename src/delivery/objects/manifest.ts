@@ -9,6 +9,7 @@ import { addressOf } from "../../terraform/dependencies";
 import { describeResource } from "../../terraform/description";
 import { encodeText, encodeTree } from "../../terraform/encode";
 import { keepLifecycle } from "../../terraform/lifecycle";
+import { nullAsSensitiveAs } from "../../terraform/sensitivity";
 
 /** The name under which the API server records the fields that these resources set. */
 export const FIELD_MANAGER: string = "Terraform";
@@ -66,6 +67,11 @@ export function findObject(
     provider,
   });
   return `${addressOf(found)}.objects`;
+}
+
+/** The provider repeats a manifest in its computed `object`, where a plan would print a sensitive token's value. */
+export function maskedObject(object: KubeObject): ManifestSettings["object"] {
+  return nullAsSensitiveAs(object) as ManifestSettings["object"];
 }
 
 function importId({ apiVersion, kind, metadata }: KubeObject): string {

@@ -5,13 +5,17 @@ import { normalize } from "../../core/normalize";
 import { decodeText } from "../../core/yaml";
 import { identityOf, KubeObject, objectsIn, parseObjects, textOf } from "../../kube/object";
 
-/** The objects of a set, from its files and then from code. Two for one identity would overwrite each other. */
-export function readObjects(objects: unknown[] = [], files: string[] = [], namespace: string): KubeObject[] {
+/** The objects of a set, from its files and then from code. Two for one identity would overwrite each other, so `seen` collects those. */
+export function readObjects(
+  objects: unknown[] = [],
+  files: string[] = [],
+  namespace: string,
+  seen: Set<string> = new Set(),
+): KubeObject[] {
   const all = [
     ...files.flatMap((path, index) => readFile(path, `files[${index}]`)),
     ...objectsIn(normalize(objects, "objects"), "objects"),
   ];
-  const seen = new Set<string>();
   for (const object of all) {
     const { metadata } = object;
     const key = [identityOf(object).split(" ")[0], textOf(metadata.namespace) || namespace, textOf(metadata.name)].join(

@@ -50,6 +50,14 @@ export interface KubernetesObjectsProps extends CommonOptions, CrdOptions {
   readonly removalPolicy?: RemovalPolicy;
 
   /**
+   * Under `Delivery.MANIFEST`, the paths of declared fields that others change, such as a map to which a controller adds
+   * keys. They hold for every object of the set. Your edits of such a field are applied, and outside edits stay.
+   *
+   * @default - labels, annotations, and the maps that the API server itself adds keys to
+   */
+  readonly computedFields?: string[];
+
+  /**
    * Create `namespace` if it is missing. It is never deleted.
    *
    * @default false

@@ -1,4 +1,4 @@
-import { ReleaseConfig } from "@cdktf/provider-helm/lib/release";
+import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
 import { Construct } from "constructs";
 import { wholeIntegers } from "./integers";
 import { neverDeployed } from "./probe";
@@ -50,8 +50,7 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
           version: chart.metadata.version,
         }
       : providerChart(chart)),
-    values: valuesList(inputs, adopting),
-    set: wholeIntegers(values.layers, [values.sensitive]),
+    ...valueArguments(inputs),
     setSensitive: wholeIntegers([values.sensitive]),
     postrender: inputs.chain.postrender,
     // Without this, removing the last value leaves the old ones in force.
@@ -61,7 +60,22 @@ export function releaseConfig(scope: Construct, inputs: ReleaseInputs): ReleaseC
   };
   if (adopting) return { ...config, upgradeInstall: true };
   // A failed first install is not saved to state, and only `replace` lets the next apply use its name again.
-  return { ...config, replace: chart instanceof Chart || neverDeployed(scope, props.name, inputs.namespace, config) };
+  const current = (): ReleaseConfig => ({ ...config, ...valueArguments(inputs) });
+  return { ...config, replace: chart instanceof Chart || neverDeployed(scope, props.name, inputs.namespace, current) };
+}
+
+/** Gives a release other values. They are changed in place, for all that reads its inputs at synth. */
+export function replaceValues(release: Release, inputs: ReleaseInputs, values: ReleaseValues): void {
+  const changed = valueArguments({ ...inputs, values });
+  Object.assign(inputs.values, values);
+  release.values = changed.values!;
+  if (changed.set) release.putSet(changed.set);
+  else release.resetSet();
+}
+
+function valueArguments(inputs: ReleaseInputs): Pick<ReleaseConfig, "values" | "set"> {
+  const { layers, sensitive } = inputs.values;
+  return { values: valuesList(inputs, inputs.props.adoptExisting ?? false), set: wholeIntegers(layers, [sensitive]) };
 }
 
 export function chartDescription({ chart }: ReleaseInputs): ChartDescription {

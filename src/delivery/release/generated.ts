@@ -1,25 +1,19 @@
-import { Release, ReleaseConfig } from "@cdktf/provider-helm/lib/release";
-import { TerraformProvider, TerraformStack } from "cdktf";
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { TerraformProvider, TerraformStack, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
+import { Content, contentOf, GeneratedRelease } from "./generated-content";
 import { claimRelease } from "./names";
-import { assetFolder } from "../../core/assets";
-import { Files } from "../../core/files";
-import { shortHash } from "../../core/hash";
-import { hasTokens, maskTokens } from "../../core/tokens";
+import { hasTokens } from "../../core/tokens";
 import { ValueMap } from "../../core/value";
-import { writeArchive } from "../../helm/chart/archive";
-import { digestOf } from "../../helm/chart/digest";
 import { generatedChartName, Role } from "../../helm/stack-description";
 import { requireAccess } from "../../terraform/access";
 import { describeResource } from "../../terraform/description";
 import { watchDrift } from "../../terraform/drift/watch";
-import { encodeSensitiveText, encodeText } from "../../terraform/encode";
-import { lazyString } from "../../terraform/lazy";
+import { encodeText } from "../../terraform/encode";
+import { lazy, lazyString } from "../../terraform/lazy";
 import { declare } from "../../terraform/moves/declare";
 import { RELEASE } from "../../terraform/moves/identity";
-import { aliasOf, storageKindOf, validateHelmProvider } from "../../terraform/providers";
-import { toYaml } from "../../terraform/serialize";
-import { stageFile } from "../../terraform/staging";
+import { aliasOf, validateHelmProvider } from "../../terraform/providers";
 import { stackState, State } from "../../terraform/state";
 
 /** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
@@ -27,29 +21,6 @@ const OWNER_CONTEXT: string = "cdktf-safe-helm:owner";
 
 /** A probe has no objects, but a killed apply can leave it pending. */
 const WATCHED_ROLES: readonly Role[] = ["crd", "objects", "probe"];
-
-export interface GeneratedRelease {
-  /** The folder of `assets/` that holds the chart, which is named after the release's role. */
-  readonly chart: Role;
-  /** Where that is not the chart's name. */
-  readonly role?: Role;
-  /** Data files to add to it. */
-  readonly files?: Files;
-  /** Further templates of the library's, and what they read. Unlike `files`, a change in them does not upgrade the release. */
-  readonly templates?: () => Files;
-  readonly name: string;
-  readonly namespace: string;
-  /** One entry of the provider's `values` each, so that a plan hides those that did not change. */
-  readonly values: readonly ValueMap[];
-  /** Values that the chart's version does not depend on. */
-  readonly unversionedValues?: ValueMap;
-  /** They go first, for the reason given at `valuesList`. */
-  readonly sensitiveValues?: ValueMap;
-  /** Changing it upgrades the release. */
-  readonly redeployKey?: string;
-  readonly provider?: TerraformProvider;
-  readonly settings: Partial<ReleaseConfig>;
-}
 
 /** Who owns a stack's generated releases. It is written on their objects, and any other stack is refused. */
 export function ownerOf(scope: IConstruct): string {
@@ -72,40 +43,16 @@ export function chartDefaultsOf(release: IConstruct): ValueMap | undefined {
   return chartDefaultsIn(release).get(release);
 }
 
-/** The comment through which a `redeployKey` upgrades a release. */
-export function redeployComment(key: string | undefined): string {
-  return key === undefined ? "" : `# redeployKey ${toYaml(key.replaceAll("\n", " "))}`;
-}
-
 /** A small release of one of the library's own charts. */
 export function generatedRelease(scope: Construct, id: string, spec: GeneratedRelease): Release {
-  const values = spec.values.map(toYaml);
-  const unversioned = spec.unversionedValues ? toYaml(spec.unversionedValues) : "";
-  const files = spec.files ?? new Map<string, Buffer>();
-  // The provider reads the chart's version back from the cluster, and nothing else. With the content's hash in it, a
-  // rollback or a failed upgrade shows in the plan, and reverting the code after a failure applies cleanly.
-  const version = `1.0.0+${shortHash(JSON.stringify([values.map((text) => maskTokens(text, "?")), digestOf(files)]))}`;
   const defaults: ValueMap = {};
-  const archive = (): Buffer =>
-    writeArchive(
-      new Map([
-        ["Chart.yaml", Buffer.from(toYaml({ apiVersion: "v2", name: generatedChartName(spec.chart), version }))],
-        ["values.yaml", Buffer.from(toYaml({ ...defaults, storage: storageKindOf(scope, spec.provider) }))],
-        ...[...assetFolder("common")].map(([path, content]) => [`templates/${path}`, content] as const),
-        ...assetFolder(spec.chart),
-        ...(spec.templates?.() ?? []),
-        ...files,
-      ]),
-    );
+  const content = contentOf(scope, spec, defaults);
   const release: Release = new Release(scope, id, {
     name: encodeText(spec.name),
     namespace: encodeText(spec.namespace),
-    chart: lazyString(() => stageFile(scope, `generated/${release.friendlyUniqueId}.tgz`, archive)),
-    version,
-    values: [
-      ...(spec.sensitiveValues ? [encodeSensitiveText(toYaml(spec.sensitiveValues))] : []),
-      ...[...values, unversioned, redeployComment(spec.redeployKey)].filter(Boolean).map(encodeText),
-    ],
+    chart: lazyString(() => content.stage(release)),
+    version: content.version,
+    values: content.values,
     provider: spec.provider,
     // This retries a failed install, and takes the release back after a lost state. The charts refuse other stacks.
     upgradeInstall: true,
@@ -123,13 +70,33 @@ export function generatedRelease(scope: Construct, id: string, spec: GeneratedRe
   describeResource(release, spec.role ?? spec.chart, {
     source: "generated",
     name: generatedChartName(spec.chart),
-    version,
+    version: content.version,
   });
   claimRelease(scope, spec.name, spec.namespace, spec.provider);
   validateHelmProvider(release, spec.provider);
   requireAccess(release);
   if (WATCHED_ROLES.includes(spec.chart)) watchDrift(release, ownerOf(scope), true);
   return release;
+}
+
+/** Gives a generated release the values of another spec. It is read at synth, so that many changes cost as much as one. */
+export function reviseRelease(release: Release, role: Role, revised: () => GeneratedRelease): void {
+  let made: { spec: GeneratedRelease; content: Content } | undefined;
+  const current = (): NonNullable<typeof made> => {
+    const spec = made?.spec ?? revised();
+    return (made ??= { spec, content: contentOf(release, spec, chartDefaultsOf(release)!) });
+  };
+  release.chart = lazyString(() => current().content.stage(release));
+  release.version = lazyString(() => current().content.version);
+  release.values = Token.asList(lazy(() => current().content.values));
+  release.putSet(lazy(() => current().spec.settings.set));
+  describeResource(release, role, {
+    source: "generated",
+    name: generatedChartName(role),
+    get version(): string {
+      return current().content.version;
+    },
+  });
 }
 
 /**

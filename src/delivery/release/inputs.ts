@@ -1,20 +1,35 @@
 import { Annotations } from "cdktf";
 import { Construct } from "constructs";
 import { ReleaseInputs } from "./config";
-import { redeployComment } from "./generated";
+import { redeployComment } from "./generated-content";
 import { checkReleaseName, claimRelease } from "./names";
 import { fail, Warn } from "../../core/errors";
+import { ValueMap } from "../../core/value";
 import { Chart } from "../../helm/chart/chart";
 import { fingerprint } from "../../helm/chart/fingerprint";
 import { checkValues } from "../../helm/checks/check-values";
-import { releaseValues } from "../../helm/values/release-values";
+import { ReleaseValues, releaseValues } from "../../helm/values/release-values";
 import { checkNamespace } from "../../kube/names";
 import { postRenderChain } from "../post-render/chain";
 import { SafeHelmReleaseProps } from "../props/release";
 
 /** Reports a warning against a construct, which `cdktf synth` prints. */
 export function warningsOf(scope: Construct): Warn {
-  return (message) => Annotations.of(scope).addWarning(message);
+  return (message) => {
+    if (!scope.node.metadata.some(({ data }) => data === message)) Annotations.of(scope).addWarning(message);
+  };
+}
+
+/** Merges and checks a release's values, with those that were `added` after it was made. */
+export function readValues(
+  scope: Construct,
+  props: SafeHelmReleaseProps,
+  chart: ReleaseInputs["chart"],
+  added: readonly ValueMap[] = [],
+): ReleaseValues {
+  const values = releaseValues(props, chart instanceof Chart ? chart : undefined, warningsOf(scope), added);
+  checkValues(values, props, warningsOf(scope));
+  return values;
 }
 
 /** Checks a release's props, and reads the files that they name. */
@@ -29,8 +44,7 @@ export function readInputs(scope: Construct, props: SafeHelmReleaseProps): Relea
   if (known?.metadata.isLibrary) {
     fail(`${known.label} is a library chart, which cannot be installed`, "install a chart that depends on it");
   }
-  const values = releaseValues(props, known, warningsOf(scope));
-  checkValues(values, props, warningsOf(scope));
+  const values = readValues(scope, props, chart);
   const chain = postRenderChain(scope, namespace, props.postRenderers, values.resolved, warningsOf(scope));
   const content = (known ? fingerprint("chart", known.allFiles) : "") + chain.fingerprint;
   return {

@@ -89,9 +89,12 @@ export function releaseOf(scope: Construct, inputs: ReleaseInputs): Release {
       namespace,
       name: props.name,
       adopts: adopt,
-      inputs: matters
-        ? shortHash(maskTokens(toJson([inputs.comments, ...inputs.values.layers, adopt]), "?"))
-        : undefined,
+      // Values may be added until synth.
+      get inputs(): string | undefined {
+        return matters
+          ? shortHash(maskTokens(toJson([inputs.comments, ...inputs.values.layers, adopt]), "?"))
+          : undefined;
+      },
       adopt(): void {
         release.upgradeInstall = true;
         release.values = valuesList(inputs, true);

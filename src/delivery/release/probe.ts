@@ -13,16 +13,24 @@ import { expression } from "../../terraform/expression";
  * A chart that the provider fetches cannot carry the install guard. An empty release beside it looks up the history
  * instead, and answers in its notes. It looks again whenever the release's own inputs change, before they are applied.
  */
-export function neverDeployed(scope: Construct, name: string, namespace: string, config: ReleaseConfig): IResolvable {
-  const { provider, repositoryPassword, ...inputs } = config;
-  const digest = expression((toExpression) => `sha256(jsonencode(${toExpression(new Deferred(inputs))}))`);
+export function neverDeployed(
+  scope: Construct,
+  name: string,
+  namespace: string,
+  config: () => ReleaseConfig,
+): IResolvable {
+  const { provider, createNamespace } = config();
+  const digest = expression((toExpression) => {
+    const { provider: _, repositoryPassword, ...inputs } = config();
+    return `sha256(jsonencode(${toExpression(new Deferred(inputs))}))`;
+  });
   const probe = generatedRelease(scope, "Probe", {
     chart: "probe",
     name: generatedName("probe-", name),
     namespace,
     values: [{ release: name }, { inputs: digest }],
     provider,
-    settings: { createNamespace: config.createNamespace, wait: false, maxHistory: 1 },
+    settings: { createNamespace, wait: false, maxHistory: 1 },
   });
   pinAddress(probe, `probe-${name}`, namespace, provider);
   orderAfter(probe);

@@ -1,7 +1,6 @@
 import { TerraformResource, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { expectationsOf } from "./expectations";
-import { fail } from "../../core/errors";
 import { asList, asMap, asText, omit } from "../../core/tree";
 import { Deferred, ValueMap, valueAt } from "../../core/value";
 import { programProvisioner, stageClusterProgram } from "../../terraform/cluster-programs";
@@ -24,14 +23,18 @@ export class Waiter extends TerraformResource {
   constructor(
     scope: Construct,
     id: string,
-    private readonly subjects: readonly IConstruct[],
+    private readonly subjects: () => readonly IConstruct[],
     private readonly expectations: ValueMap[],
     private readonly mark?: string,
   ) {
     super(scope, id, { terraformResourceType: "terraform_data" });
-    if (subjects.length === 0) fail("waitFor has no objects to follow", "add some, or use Delivery.HELM");
+    const isEmpty = (): string[] =>
+      subjects().length === 0
+        ? [`[${scope.node.path}] waitFor has no objects to follow; add some, or use Delivery.HELM`]
+        : [];
+    this.node.addValidation({ validate: isEmpty });
     stageClusterProgram(this, "wait");
-    orderAfter(this, () => [...subjects]);
+    orderAfter(this, () => [...subjects()]);
     enlist(this);
   }
 
@@ -45,7 +48,8 @@ export class Waiter extends TerraformResource {
     const ids = this.addresses().map(
       (address) => `try(${address}.${address.startsWith("helm_") ? "id" : "object.metadata.uid"}, null)`,
     );
-    const created = new Deferred(expression(() => `sha1(jsonencode([${ids.join(", ")}]))`));
+    // A masked `object` would make Terraform hide all that the provisioner prints.
+    const created = new Deferred(expression(() => `nonsensitive(sensitive(sha1(jsonencode([${ids.join(", ")}]))))`));
     const about = { construct: this.node.scope!.node.path, stack: TerraformStack.of(this).node.id };
     return {
       triggers_replace: encodeTree({ waitFor: this.expectations, created }),
@@ -55,7 +59,7 @@ export class Waiter extends TerraformResource {
 
   /** Ask at synth: until then an address may change. */
   private addresses(): string[] {
-    const all = this.subjects.flatMap(elementsOf).map(addressOf);
+    const all = this.subjects().flatMap(elementsOf).map(addressOf);
     return all.filter((address) => SUBJECT.test(address));
   }
 }
@@ -63,7 +67,7 @@ export class Waiter extends TerraformResource {
 /** The resource for a construct's `waitFor`, if it has any. */
 export function waitersFor(
   scope: Construct,
-  subjects: readonly IConstruct[],
+  subjects: () => readonly IConstruct[],
   { waitFor = [], namespace = "default", timeout = HELM_TIMEOUT }: WaitOptions,
 ): Waiter[] {
   const expectations = expectationsOf(waitFor, { namespace, timeout });

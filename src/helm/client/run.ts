@@ -8,21 +8,22 @@ export class HelmError extends Error {}
 type Outcome = Awaited<ReturnType<typeof runAsync>>;
 
 /** Runs `helm` and waits for it, as synth must. */
-export function runHelm(command: HelmCommand, options: RunOptions): RunResult {
-  return run("helm", [...command.args], optionsFor(command, options));
+export function runHelm(program: string, command: HelmCommand, options: RunOptions): RunResult {
+  return run(program, [...command.args], optionsFor(command, options));
 }
 
-/** The `helm` on PATH, for a program that runs many at once. */
+/** A `helm` executable, for a program that runs many at once. */
 export class Helm {
   /** Fails unless it is recent enough to take objects over in a dry run. */
-  static async find(start: typeof runAsync, options: StartOptions): Promise<Helm> {
-    const { stdout } = await start("helm", [...version.args], options);
+  static async find(program: string, start: typeof runAsync, options: StartOptions): Promise<Helm> {
+    const { stdout } = await start(program, [...version.args], options);
     const [major, minor] = (/v(\d+)\.(\d+)/.exec(stdout) ?? ["", "0", "0"]).slice(1).map(Number);
     if (major < 3 || (major === 3 && minor < 17)) fail(`helm is version ${major}.${minor}`, "install 3.17 or later");
-    return new Helm(start, options, major);
+    return new Helm(program, start, options, major);
   }
 
   private constructor(
+    private readonly program: string,
     private readonly start: typeof runAsync,
     private readonly options: StartOptions,
     readonly major: number,
@@ -30,7 +31,7 @@ export class Helm {
 
   /** What the command prints. It rejects with a `HelmError`. */
   async run(command: HelmCommand, env: NodeJS.ProcessEnv): Promise<string> {
-    return outputOf(await this.start("helm", [...command.args], optionsFor(command, { ...this.options, env })));
+    return outputOf(await this.start(this.program, [...command.args], optionsFor(command, { ...this.options, env })));
   }
 }
 

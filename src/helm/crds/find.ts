@@ -34,7 +34,7 @@ export interface ChartCrds {
 }
 
 /** Finds what Helm would install as CRDs for a release. */
-export function findCrds(chart: Chart, values: ReleaseValues, props: CrdSearch, warn: Warn): ChartCrds {
+export function findCrds(chart: Chart, values: ReleaseValues, props: CrdSearch, helm: string, warn: Warn): ChartCrds {
   for (const prop of ["excludeCrds", "importCrds", "apiVersions", "kubeVersion"] as const) {
     if (holdsCollectionToken(String(props[prop])) || hasTokens(String(props[prop]))) {
       fail(`${prop} holds a token, but CRDs are chosen at synth`, "pass literal text");
@@ -58,7 +58,15 @@ export function findCrds(chart: Chart, values: ReleaseValues, props: CrdSearch, 
     }
     return found;
   });
-  const request = { ...props, chart, templates: toRender, namespace: props.namespace ?? "default", values, excluded };
+  const request = {
+    ...props,
+    helm,
+    chart,
+    templates: toRender,
+    namespace: props.namespace ?? "default",
+    values,
+    excluded,
+  };
   const rendered = toRender.length === 0 ? [] : renderCrds(request);
   const origin = `the templates of ${chart.label}`;
   const inTemplates = rendered

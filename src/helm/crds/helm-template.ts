@@ -34,10 +34,14 @@ export interface Scenario {
 export type Rendering = { readonly crds: string[] } | { readonly error: string };
 
 /** Runs `helm template` on only what can affect the CRDs, with no cluster and with `fail` and `required` disarmed. */
-export function crdRenderer(chart: Chart, crdTemplates: readonly Template[]): (scenario: Scenario) => Rendering {
+export function crdRenderer(
+  helm: string,
+  chart: Chart,
+  crdTemplates: readonly Template[],
+): (scenario: Scenario) => Rendering {
   const active = new Set([...crdTemplates, ...mutatingTemplates(chart)]);
   return function render(scenario: Scenario): Rendering {
-    const { ok, stdout, stderr } = helmTemplate(chartForRendering(chart, active, scenario.populated), scenario);
+    const { ok, stdout, stderr } = helmTemplate(helm, chartForRendering(chart, active, scenario.populated), scenario);
     if (ok) {
       return { crds: [...stdout.matchAll(FOUND)].map(([, json]) => Buffer.from(json, "base64").toString()).sort() };
     }
@@ -71,7 +75,7 @@ function chartForRendering(chart: Chart, active: ReadonlySet<Template>, populate
   });
 }
 
-function helmTemplate(chart: Chart, scenario: Scenario): RunResult {
+function helmTemplate(helm: string, chart: Chart, scenario: Scenario): RunResult {
   const folder = mkdtempSync(join(tmpdir(), "safe-helm-"));
   try {
     writeFileSync(join(folder, "chart.tgz"), writeArchive(chart.allFiles));
@@ -81,7 +85,7 @@ function helmTemplate(chart: Chart, scenario: Scenario): RunResult {
       valueFlags: ["--values=-"],
       isUpgrade: scenario.populated,
     });
-    return runHelm(command, {
+    return runHelm(helm, command, {
       neededFor: "to render the chart's templated CRDs (TemplatedCrds.IN_RELEASE does without it)",
       input: formatYaml(scenario.values),
       env: { KUBECONFIG: join(folder, "none") },

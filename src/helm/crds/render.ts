@@ -15,6 +15,8 @@ const ASKS_FOR_API: RegExp = /APIVersions\.Has\s+"([^"]+)"/g;
 const IN_RELEASE: string = "set templatedCrds to TemplatedCrds.IN_RELEASE";
 
 export interface RenderRequest {
+  /** The `helm` executable. */
+  readonly helm: string;
   readonly chart: Chart;
   readonly templates: readonly Template[];
   readonly name: string;
@@ -48,7 +50,7 @@ export function renderCrds(request: RenderRequest): string[] {
     apiVersions: [ON_EVERY_CLUSTER, ...(request.apiVersions ?? [])],
     populated: false,
   };
-  const renderAll = crdRenderer(request.chart, request.templates);
+  const renderAll = crdRenderer(request.helm, request.chart, request.templates);
   const render = (change: Partial<Scenario>): Rendering =>
     withoutExcluded(request.excluded, renderAll({ ...base, ...change }));
   const expected = render({});

@@ -18,6 +18,7 @@ export type Drift =
   | { readonly type: "pending"; readonly revision: Revision }
   | { readonly type: "uninstalled"; readonly keptHistory: boolean }
   | { readonly type: "deleted"; readonly stored: KubeObject }
+  | { readonly type: "left-behind"; readonly live: KubeObject }
   | { readonly type: "edited"; readonly stored: KubeObject; readonly live: KubeObject; readonly reverted: Reverted }
   | {
       readonly type: "manual-revision";

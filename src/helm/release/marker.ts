@@ -21,6 +21,8 @@ export function reasonFor(drift: Drift): string {
   switch (drift.type) {
     case "pending":
       return `revision ${drift.revision.number} is ${drift.revision.status}`;
+    case "left-behind":
+      return `${identityOf(drift.live)} was not deleted`;
     case "uninstalled":
       return "the release was uninstalled";
     case "deleted":

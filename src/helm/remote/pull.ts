@@ -14,6 +14,7 @@ import { runHelm } from "../client/run";
 const ENTRY: string = "source";
 
 export interface PullOptions {
+  readonly helm: string;
   readonly timeoutSeconds: number;
   /** The indexes that this app has downloaded, by repository. Some are tens of megabytes. */
   readonly indexes: Map<string, Buffer>;
@@ -53,7 +54,7 @@ export function pull(request: ChartRequest, version: string, options: PullOption
 
 function helmIn({ folder }: Scratch, request: ChartRequest, version: string, options: PullOptions): Helm {
   return (command, env, makes) => {
-    const { ok, timedOut, stdout, stderr } = runHelm(command, {
+    const { ok, timedOut, stdout, stderr } = runHelm(options.helm, command, {
       neededFor: `to fetch ${describe(request, version)}`,
       timeoutSeconds: options.timeoutSeconds,
       env: {

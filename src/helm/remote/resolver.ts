@@ -84,8 +84,8 @@ export class ChartResolver {
   private fromNetwork(request: ChartRequest, pinned: string | undefined, update: Update): Found {
     const version = pinned ?? request.requested;
     notice(`fetching ${describe(request, version)}`);
-    const { timeoutSeconds, cacheFolder } = this.settings;
-    const { archive, tag } = pull(request, version, { timeoutSeconds, indexes: this.indexes });
+    const { helm, timeoutSeconds, cacheFolder } = this.settings;
+    const { archive, tag } = pull(request, version, { helm, timeoutSeconds, indexes: this.indexes });
     const chart = unpackDownload(archive, request, version);
     // Helm answers a request for 1.0.0 with 1.0.0+rebuilt, which must not pass for a version that is not locked yet.
     const entry = entryOf(request, pinned ?? tag ?? chart.metadata.version, sha256(archive));

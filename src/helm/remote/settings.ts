@@ -8,6 +8,8 @@ const DEFAULT_TIMEOUT_SECONDS: number = 120;
 
 /** What the environment says about fetching and locking. These belong to one run, so they are not props. */
 export interface Settings {
+  /** The `helm` executable. */
+  readonly helm: string;
   readonly lockFile: string;
   readonly cacheFolder: string;
   readonly mode?: "frozen" | "prune";
@@ -17,7 +19,7 @@ export interface Settings {
 }
 
 /** `cdktfJson` is the project file's path, where the app's context gives it. */
-export function readSettings(cdktfJson: string | undefined): Settings {
+export function readSettings(cdktfJson: string | undefined, helm: string): Settings {
   const { SAFE_HELM_LOCK, SAFE_HELM_UPDATE, SAFE_HELM_CACHE, SAFE_HELM_FETCH_TIMEOUT } = process.env;
   const mode = SAFE_HELM_LOCK?.trim() || undefined;
   if (mode !== undefined && mode !== "frozen" && mode !== "prune") {
@@ -32,7 +34,7 @@ export function readSettings(cdktfJson: string | undefined): Settings {
     fail(`SAFE_HELM_FETCH_TIMEOUT is "${SAFE_HELM_FETCH_TIMEOUT}"`, "set it to a whole number of seconds, 1 or more");
   }
   const cacheFolder = resolve(SAFE_HELM_CACHE || join(userFolder("cache"), "cdktf-safe-helm"));
-  return { lockFile: join(projectFolder(cdktfJson), LOCK_FILE), cacheFolder, mode, updates, timeoutSeconds };
+  return { helm, lockFile: join(projectFolder(cdktfJson), LOCK_FILE), cacheFolder, mode, updates, timeoutSeconds };
 }
 
 /** Where the files go that a project commits: beside its `cdktf.json`, or in the working directory. */

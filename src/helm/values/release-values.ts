@@ -30,13 +30,19 @@ export interface ReleaseValues {
   readonly resolved?: ResolvedChart;
 }
 
-/** Checks and merges a release's values. */
-export function releaseValues(props: ValueProps, chart: Chart | undefined, warn: Warn): ReleaseValues {
+/** Checks and merges a release's values. Those that were `added` later go on top of `set`. */
+export function releaseValues(
+  props: ValueProps,
+  chart: Chart | undefined,
+  warn: Warn,
+  added: readonly ValueMap[] = [],
+): ReleaseValues {
   const files = (props.valuesFiles ?? []).map((path, index) => {
     const prop = `valuesFiles[${index}]`;
     return parseValuesFile(readUserFile(path, prop, MAX_VALUES_FILE_BYTES), `${prop} "${path}"`, warn);
   });
-  const layers = applySet([...files, normalizeMap(props.values, "values")].reduce<ValueMap[]>(addLayer, []), props.set);
+  const given = [...files, normalizeMap(props.values, "values")].reduce<ValueMap[]>(addLayer, []);
+  const layers = added.reduce<ValueMap[]>(addLayer, applySet(given, props.set));
   const sensitive = normalizeMap(props.sensitiveValues, "sensitiveValues");
   const merged = flattenLayers([...layers, sensitive]);
   if (!chart) return { layers, sensitive, merged };

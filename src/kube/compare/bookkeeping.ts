@@ -1,7 +1,7 @@
 import { equal, Field, keysOf, omit } from "../../core/tree";
 import { ValueMap } from "../../core/value";
 import { toObject } from "../manifest";
-import { annotationsOf, labelsOf, withMetadata } from "../metadata";
+import { annotationsOf, labelsOf, nameOf, withMetadata } from "../metadata";
 import { KubeObject, SERVER_METADATA } from "../object";
 
 const ANNOTATIONS: string[] = [
@@ -15,7 +15,8 @@ const ANNOTATIONS: string[] = [
 /** The object without its status, and without what the server, Helm and kubectl note on it for themselves. */
 export function withoutBookkeeping(object: KubeObject): KubeObject {
   const unlessEmpty = (map: ValueMap): Field => (keysOf(map).length > 0 ? map : undefined);
-  return withMetadata(toObject({ ...omit(object, "status"), metadata: omit(object.metadata, ...SERVER_METADATA) }), {
+  const content = isMarker(object) ? omit(object, "data") : omit(object, "status");
+  return withMetadata(toObject({ ...content, metadata: omit(object.metadata, ...SERVER_METADATA) }), {
     annotations: unlessEmpty(omit(annotationsOf(object), ...ANNOTATIONS)),
     labels: unlessEmpty(omit(labelsOf(object), "app.kubernetes.io/managed-by")),
   });
@@ -23,4 +24,10 @@ export function withoutBookkeeping(object: KubeObject): KubeObject {
 
 export function equalButForBookkeeping(a: KubeObject, b: KubeObject): boolean {
   return equal(withoutBookkeeping(a), withoutBookkeeping(b));
+}
+
+/** Whether it is the ConfigMap in which a set lists its objects. */
+function isMarker(object: KubeObject): boolean {
+  const isOwned = object.kind === "ConfigMap" && "cdktf-safe-helm/owner" in annotationsOf(object);
+  return isOwned && nameOf(object).startsWith("obj-") && keysOf(object.data).sort().join() === "declared,dropped";
 }

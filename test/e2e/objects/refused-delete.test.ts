@@ -1,8 +1,14 @@
 import { setTimeout } from "node:timers/promises";
 import { TerraformStack } from "cdktf";
 import { KubernetesObjects } from "../../../src";
+import { configMap } from "../../support/charts";
+import { cli, diffOf, driftIn } from "../../support/cli";
+import { operatorChart } from "../../support/crds";
 import { Project } from "../../support/project";
+import { web } from "../../support/release";
 import { eventually } from "../../support/wait";
+
+const LOCKED = `{{ if .Values.locked }}\n${configMap({}, "locked-chart")}{{ end }}`;
 
 /** An admission policy that refuses to delete the project's ConfigMaps whose names start with `locked`. */
 async function lock(project: Project): Promise<void> {
@@ -17,12 +23,13 @@ async function lock(project: Project): Promise<void> {
 }
 
 test("a refused delete fails the apply or the destroy, and later upgrades remember it", async () => {
-  const project = await Project.create();
+  const project = await Project.create(operatorChart({ "templates/locked.yaml": LOCKED }));
   const build =
     (...names: string[]) =>
     (stack: TerraformStack) => {
       const objects = names.map((name) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name } }));
       new KubernetesObjects(stack, "set", { name: "set", namespace: project.namespace, objects });
+      web(project, { values: { locked: names.includes("free") } })(stack);
     };
   const uid = async (name: string) => (await project.get("configmap", name))?.metadata.uid;
   await lock(project);
@@ -38,6 +45,9 @@ test("a refused delete fails the apply or the destroy, and later upgrades rememb
   // Helm and Terraform tell the time in seconds, and a plan in the second of the upgrade would report it again.
   await setTimeout(1000);
   await project.expectEmptyPlan();
+  expect(driftIn(await diffOf(project))).toEqual(["left-behind locked", "left-behind locked-chart"]);
+  const withHelm = { folder: project.folder, env: { ...project.env, SAFE_HELM_BINARY: "other-helm" } };
+  expect((await cli(withHelm, "diff")).output).toContain("other-helm is needed to render the releases");
 
   const warned = (await project.deploy(build())).replace(/\s+/g, " ");
   expect(warned).toContain(`left the code earlier and were not deleted: ConfigMap ${project.namespace}/locked. Delete`);

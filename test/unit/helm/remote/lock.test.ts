@@ -119,7 +119,7 @@ test("processes that change the lock at once lose nothing", async () => {
 test("the lock is beside cdktf.json, and the cache is the user's", () => {
   const root = tempFolder({ "infra/src/main.ts": "" });
   const settings = (cdktfJson?: string) =>
-    inFolder(join(root, "infra/src"), () => readSettings(cdktfJson), { XDG_CACHE_HOME: join(root, "cache") });
+    inFolder(join(root, "infra/src"), () => readSettings(cdktfJson, "helm"), { XDG_CACHE_HOME: join(root, "cache") });
   expect(settings().lockFile).toBe(join(root, "infra/src/helm-charts.lock.json"));
   writeFiles(root, { "infra/cdktf.json": "{}" });
   expect(settings().lockFile).toBe(join(root, "infra/helm-charts.lock.json"));

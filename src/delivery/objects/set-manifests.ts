@@ -1,0 +1,70 @@
+import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
+import { Construct } from "constructs";
+import { manifestResource, maskedObject } from "./manifest";
+import { checkComputedFields, computedFieldsOf, withCanonicalQuantities } from "./rewrites";
+import { adopts, Delivered, manifestId } from "./set";
+import { fail } from "../../core/errors";
+import { identityOf, isSecret, KubeObject, textOf } from "../../kube/object";
+import { dependenciesOf, orderAfter } from "../../terraform/dependencies";
+import { forgetChild } from "../../terraform/moves/state-edits";
+import { DRIFT_PROPS } from "../drift-policy";
+import { RemovalPolicy } from "../options";
+import { KubernetesObjectsProps } from "../props/objects";
+
+const HELM_ONLY = [
+  "namespace",
+  "createNamespace",
+  "wait",
+  "timeout",
+  "movedFrom",
+  "redeployKey",
+  ...DRIFT_PROPS,
+] as const;
+
+export function deliverAsManifests(
+  scope: Construct,
+  first: readonly KubeObject[],
+  props: KubernetesObjectsProps,
+): Delivered {
+  const unsupported = HELM_ONLY.find((prop) => props[prop] !== undefined);
+  if (unsupported || props.removalPolicy === RemovalPolicy.RETAIN) {
+    const fix = unsupported === "namespace" ? "give each object its metadata.namespace" : "remove it";
+    fail(
+      `${unsupported ?? "removalPolicy RETAIN"} cannot be honoured under Delivery.MANIFEST`,
+      `${fix}, or use Delivery.HELM`,
+    );
+  }
+  checkComputedFields(props.computedFields ?? []);
+  const namespaces = new Map<string, Manifest>();
+  const manifests: Manifest[] = [];
+  const add = (objects: readonly KubeObject[]): void => {
+    for (const object of objects) {
+      const manifest = manifestOf(scope, object, props);
+      if (object.kind === "Namespace") namespaces.set(textOf(object.metadata.name), manifest);
+      orderAfter(manifest, () =>
+        [...dependenciesOf(manifest), namespaces.get(textOf(object.metadata.namespace)) ?? []].flat(),
+      );
+      manifests.push(manifest);
+    }
+  };
+  add(first);
+  forgetChild(scope, "Default", "helm_release");
+  return { manifests, add };
+}
+
+function manifestOf(scope: Construct, object: KubeObject, props: KubernetesObjectsProps): Manifest {
+  if (isSecret(object)) {
+    fail(`objects has ${identityOf(object)}, whose data a manifest's plan would print`, "use Delivery.HELM");
+  }
+  if (scope.node.tryFindChild(manifestId(object))) {
+    fail(
+      `objects has several ${identityOf(object)}, which differ only in tokens`,
+      "use literal names, or Delivery.HELM",
+    );
+  }
+  const settings = { provider: props.kubernetesProvider, object: maskedObject(object) };
+  const written = withCanonicalQuantities(object);
+  const manifest = manifestResource(scope, manifestId(object), written, adopts(props), settings);
+  manifest.computedFields = computedFieldsOf(manifest, object, props.computedFields ?? [])!;
+  return manifest;
+}
