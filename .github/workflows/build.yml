@@ -29,6 +29,8 @@ jobs:
         run: npm ci
       - name: Install micromamba, which installs the control plane
         uses: mamba-org/setup-micromamba@v2
+      - name: Fetch the released commits, which tests deploy with
+        run: if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --unshallow; fi
       - name: Install an OCI registry
         run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry
       - name: typecheck

@@ -49,6 +49,9 @@ jobs:
       - name: Install micromamba, which installs the control plane
         id: install_micromamba_which_installs_the_control_plane
         uses: mamba-org/setup-micromamba@v2
+      - name: Fetch the released commits, which tests deploy with
+        id: fetch_the_released_commits_which_tests_deploy_with
+        run: if [ "$(git rev-parse --is-shallow-repository)" = true ]; then git fetch --unshallow; fi
       - name: Install an OCI registry
         id: install_an_oci_registry
         run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends docker-registry
