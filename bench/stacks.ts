@@ -56,9 +56,11 @@ const STACKS: Record<string, (stack: TerraformStack, count: number) => void> = {
   watched(stack, count) {
     new HelmProvider(stack, "helm");
     const [namespace, driftPolicy] = [process.env.BENCH_NAMESPACE, process.env.BENCH_POLICY as Library.DriftPolicy];
+    // These shorten the install, which is not measured.
+    const quickly = { wait: false, disableOpenapiValidation: true };
     const chart = ChartSource.fromDirectory("chart");
     for (const name of names(count)) {
-      new SafeHelmRelease(stack, name, { name, namespace, chart, driftPolicy, wait: false });
+      new SafeHelmRelease(stack, name, { name, namespace, chart, driftPolicy, ...quickly });
     }
   },
   releasesWithAssets(stack, count) {

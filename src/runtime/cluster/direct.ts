@@ -1,5 +1,6 @@
 import * as http from "node:http";
 import * as https from "node:https";
+import { checkServerIdentity } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { SocksProxyAgent } from "socks-proxy-agent";
 import { logIn, Login, pemOf } from "./login";
@@ -19,12 +20,15 @@ export function directTransport(access: Access): Transport {
   const server = parseUrl(asText(cluster.server), "the cluster's address");
   const protocol = server.protocol === "https:" ? https : http;
   const proxy = asText(cluster["proxy-url"]) || proxyFromEnvironment(server, process.env);
+  const servername = asText(cluster["tls-server-name"]) || undefined;
   const fixed: https.RequestOptions = {
     host: hostOf(server),
     port: server.port || undefined,
     agent: proxy ? proxyAgent(parseUrl(proxy, "the proxy's address")) : new protocol.Agent({ keepAlive: true }),
     ca: pemOf(cluster, "certificate-authority"),
-    servername: asText(cluster["tls-server-name"]) || undefined,
+    servername,
+    // The proxy agents do not pass on an IP address, and the certificate would be checked for "localhost".
+    checkServerIdentity: (_, certificate) => checkServerIdentity(servername ?? hostOf(server), certificate),
     rejectUnauthorized: cluster["insecure-skip-tls-verify"] !== true,
   };
   let login: Login = logIn(access);

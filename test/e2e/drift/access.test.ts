@@ -18,7 +18,7 @@ test("the program logs in as each provider does, in a cluster that the apply mak
   const apiVersion = "client.authentication.k8s.io/v1";
   const credential = JSON.stringify({ apiVersion, kind: "ExecCredential", status: { token: "%s" } });
   const login = join(project.folder, "login.sh");
-  project.write({ "login.sh": `#!/bin/sh\nprintf '${credential}' "$TOKEN"\n` });
+  project.write({ "login.sh": `#!/bin/sh\nprintf '${credential}' "$token"\n` });
   chmodSync(login, 0o755);
 
   // Nothing listens on this port, and the proxy leads every connection to the test's own server.
@@ -51,9 +51,9 @@ test("the program logs in as each provider does, in a cluster that the apply mak
       }
     };
     release("token", { host, token, clusterCaCertificate });
-    const exec = { apiVersion, command: login, env: { TOKEN: token } };
+    const exec = { apiVersion, command: login, env: { token } };
     const proxyUrl = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-    const hidden = { host: `https://127.0.0.1:${closedPort}`, tlsServerName: "localhost", proxyUrl };
+    const hidden = { host: `https://127.0.0.1:${closedPort}`, tlsServerName: "kubernetes", proxyUrl };
     release("exec", { ...hidden, exec, clusterCaCertificate }, {}, "configmap");
   };
   try {
