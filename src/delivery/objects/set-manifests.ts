@@ -1,6 +1,7 @@
 import type { Manifest } from "@cdktf/provider-kubernetes/lib/manifest";
 import { Construct } from "constructs";
-import { manifestResource, maskedObject } from "./manifest";
+import { withOthersKeys } from "./free-form";
+import { findObject, manifestResource, maskedObject } from "./manifest";
 import { checkComputedFields, computedFieldsOf, withCanonicalQuantities } from "./rewrites";
 import { adopts, Delivered, manifestId } from "./set";
 import { fail } from "../../core/errors";
@@ -63,7 +64,9 @@ function manifestOf(scope: Construct, object: KubeObject, props: KubernetesObjec
     );
   }
   const settings = { provider: props.kubernetesProvider, object: maskedObject(object) };
-  const written = withCanonicalQuantities(object);
+  const findLive = (): string =>
+    `${findObject(new Construct(scope, `${manifestId(object)}-Shared`), object, props.kubernetesProvider)}[0]`;
+  const written = withOthersKeys(withCanonicalQuantities(object), props.computedFields ?? [], findLive);
   const manifest = manifestResource(scope, manifestId(object), written, adopts(props), settings);
   manifest.computedFields = computedFieldsOf(manifest, object, props.computedFields ?? [])!;
   return manifest;
