@@ -14,6 +14,7 @@ import { lazy, lazyString } from "../../terraform/lazy";
 import { declare } from "../../terraform/moves/declare";
 import { RELEASE } from "../../terraform/moves/identity";
 import { aliasOf, validateHelmProvider } from "../../terraform/providers";
+import { createRelease } from "../../terraform/release";
 import { stackState, State } from "../../terraform/state";
 
 /** The context key that names a stack's releases' owner, for projects that share a cluster and a stack name. */
@@ -47,7 +48,7 @@ export function chartDefaultsOf(release: IConstruct): ValueMap | undefined {
 export function generatedRelease(scope: Construct, id: string, spec: GeneratedRelease): Release {
   const defaults: ValueMap = {};
   const content = contentOf(scope, spec, defaults);
-  const release: Release = new Release(scope, id, {
+  const release: Release = createRelease(scope, id, {
     name: encodeText(spec.name),
     namespace: encodeText(spec.namespace),
     chart: lazyString(() => content.stage(release)),

@@ -12,6 +12,7 @@ import { CRD_API_VERSION, CRD_KIND } from "../../kube/crd";
 import { declare } from "../../terraform/moves/declare";
 import { RELEASE } from "../../terraform/moves/identity";
 import { storageKindOf } from "../../terraform/providers";
+import { createRelease } from "../../terraform/release";
 import { toJson } from "../../terraform/serialize";
 import { stackState, State } from "../../terraform/state";
 
@@ -59,7 +60,7 @@ export function releaseOf(scope: Construct, inputs: ReleaseInputs): Release {
         storage: storageKindOf(scope, props.helmProvider),
       }),
   };
-  const release = new Release(scope, "Default", releaseConfig(scope, { ...inputs, edits: [...inputs.edits, edit] }));
+  const release = createRelease(scope, "Default", releaseConfig(scope, { ...inputs, edits: [...inputs.edits, edit] }));
   if (adopt && mayTake) release.takeOwnership = true;
   ownershipsIn(scope).set(release, {
     take(crd: string, from: string[]): void {
