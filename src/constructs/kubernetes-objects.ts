@@ -15,7 +15,7 @@ import { checkName, checkNamespace } from "../kube/names";
 import { isCrd, KubeObject } from "../kube/object";
 import { asOneDependable } from "../terraform/dependencies";
 
-/** Any Kubernetes objects, with no need for a cluster or their CRDs at plan time. */
+/** Any Kubernetes objects, whose cluster and CRDs may be made in the same apply. */
 export class KubernetesObjects extends Construct implements ITerraformDependable {
   /** The generated release, under `Delivery.HELM`. */
   public readonly release?: Release;

@@ -1,6 +1,6 @@
 /** How Kubernetes objects reach the cluster. */
 export enum Delivery {
-  /** As a small generated Helm release. It needs no cluster and no CRD at plan time, and plans quickly. */
+  /** As a small generated Helm release. Its cluster and CRDs may be made in the same apply, and it plans quickly. */
   HELM = "HELM",
 
   /** As `kubernetes_manifest` resources. Plans show drift field by field, but need the cluster and the CRD. */
