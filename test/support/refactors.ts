@@ -237,7 +237,11 @@ const REFACTORS = fc.oneof(
  * Deploys a platform, then `deploys` times makes several commits of random refactors and deploys only the last, with
  * the stacks in a random order. Nothing that is declared may change its UID.
  */
-export async function expectRefactorsToKeepObjects(seed: number, deploys: number, driftPolicy?: library.DriftPolicy): Promise<void> {
+export async function expectRefactorsToKeepObjects(
+  seed: number,
+  deploys: number,
+  driftPolicy?: library.DriftPolicy,
+): Promise<void> {
   const commits = fc.array(fc.array(REFACTORS, { minLength: 2, maxLength: 4 }), { minLength: 1, maxLength: 3 });
   const rounds = fc.sample(fc.record({ commits, backwards: fc.boolean() }), { seed, numRuns: deploys });
   const platform = await Platform.create();
