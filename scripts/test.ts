@@ -1,13 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { condaClient, NO_CONDA, ROOT } from "../testbed/tools";
 
-function jest(suite: string, ...args: string[]): boolean {
-  const command = [require.resolve("jest/bin/jest"), "--config", `test/jest.${suite}.json`, ...args];
+function jest(suite: string): boolean {
+  const command = [require.resolve("jest/bin/jest"), "--config", `test/jest.${suite}.json`, "--maxWorkers=2"];
   return spawnSync(process.execPath, command, { cwd: ROOT, stdio: "inherit" }).status === 0;
 }
 
 function withTools(): boolean {
-  if (condaClient()) return [jest("templates"), jest("e2e", "--maxWorkers=2")].every(Boolean);
+  if (condaClient()) return [jest("templates"), jest("e2e")].every(Boolean);
   console.error(`\nThe template and end-to-end tests did not run. ${NO_CONDA}`);
   return process.env.CI !== "true";
 }

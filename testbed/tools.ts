@@ -110,6 +110,8 @@ export function isolatedEnv(home: string, ...tools: Tools[]): NodeJS.ProcessEnv 
     PATH: [...tools.map((one) => one.bin), process.env.PATH].join(delimiter),
     HOME: home,
     TMPDIR: process.env.TMPDIR,
+    GOGC: process.env.GOGC,
+    TF_DISABLE_PLUGIN_TLS: process.env.TF_DISABLE_PLUGIN_TLS,
     KUBECONFIG: join(home, "no-kubeconfig"),
     TF_CLI_CONFIG_FILE: config,
     TF_IN_AUTOMATION: "1",
