@@ -31,7 +31,8 @@ test("apps that synthesize at once share the cache and the lock, and lose no ent
   const digests = user.locked.map((entry) => entry.sha256);
   expect(digests.map((digest) => sha256(readFileSync(user.cachePath(digest))))).toEqual(digests);
   expect(readdirSync(dirname(user.cachePath("")))).toHaveLength(names.length);
-  expect(readdirSync(user.folder).sort()).toEqual(["a", "b", "c", "cdktf.json", "helm-charts.lock.json"]);
+  const files = ["cdktf.json", "helm-charts.lock.json", "safe-helm-identities.jsonl"];
+  expect(readdirSync(user.folder).sort()).toEqual(["a", "b", "c", ...files]);
 });
 
 test("a synth that is killed during a download leaves no lock entry or password, and the next one works", async () => {
