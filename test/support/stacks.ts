@@ -58,3 +58,10 @@ export async function releasesOf(project: Project): Promise<string[]> {
   const names = (await project.helm("list", "--all", "--short")).split("\n");
   return names.filter((name) => name && !/^(handover|sweep)-/.test(name));
 }
+
+/** The resources that an apply has destroyed or replaced, but for the library's helpers, which hold nothing. */
+export function destroyedIn(output: string): string[] {
+  const addresses = output.match(/^\S+(?=: Destroying\.\.\.)/gm) ?? [];
+  expect(output).toContain(` ${addresses.length} destroyed`);
+  return addresses.filter((address) => !address.startsWith("helm_release.handover-"));
+}

@@ -4,7 +4,7 @@ import { CrdAwareReleaseProps, Delivery } from "../../../src";
 import { INTEGER, operatorChart, STRING, widgetProject, yaml } from "../../support/crds";
 import { Project } from "../../support/project";
 import { crdAware } from "../../support/release";
-import { releasesOf } from "../../support/stacks";
+import { destroyedIn, releasesOf } from "../../support/stacks";
 
 const build = (project: Project, props: Partial<CrdAwareReleaseProps>) => (stack: TerraformStack) => {
   project.kubernetesProvider(stack);
@@ -56,7 +56,7 @@ test("switching deliveries, either way, deletes nothing", async () => {
   expect(await widgets.fields()).toEqual(["b", "size"]);
 
   widgets.ship("crds", { size: INTEGER, b: STRING, c: STRING });
-  expect(await project.deploy(build(project, {}))).not.toMatch(/# (?!helm_release.handover-)\S+ will be destroyed/);
+  expect(destroyedIn(await project.deploy(build(project, {})))).toEqual([]);
   expect([(await widgets.live()).metadata.uid, await widgets.fields(), await widgets.get("a")]).toEqual([
     uid,
     ["b", "c", "size"],

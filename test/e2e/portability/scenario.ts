@@ -6,6 +6,7 @@ import { configMap, echoChart, echoed } from "../../support/charts";
 import { INTEGER, STRING, Widgets, yaml } from "../../support/crds";
 import { under } from "../../support/files";
 import { Project } from "../../support/project";
+import { destroyedIn } from "../../support/stacks";
 
 /** Writes the stack `prod` to the project's cdktf.out. */
 export type Synthesize = (project: Project, settings: Settings) => unknown;
@@ -72,7 +73,7 @@ export class Scenario {
     const steps: Partial<Settings>[] = [{}, { delivery: "MANIFEST", switched: true }, { switched: true }];
     for (const settings of steps) {
       await this.synth("new", second, settings);
-      expect(await project.terraform.apply()).toContain("0 destroyed");
+      expect(destroyedIn(await project.terraform.apply())).toEqual([]);
       expect(await this.expectLive("new", second)).toEqual(uids);
       await project.expectEmptyPlan();
     }
