@@ -12,6 +12,13 @@ export const STACK_FLAGS = {
   output: { type: "string", short: "o" },
 } as const satisfies Flags;
 
+/** The help for those of the flags that choose the plan and the clusters. */
+export const PLAN_HELP: string = `  --plan <file>                  Read a saved plan, binary or JSON, instead of making one
+  --var <name=value>             Set a Terraform variable for the plan (repeatable)
+  --var-file <file>              Read Terraform variables from a file (repeatable)
+  --kubeconfig [alias=]<file>    Reach the cluster through this file, not the provider's settings
+  --context [alias=]<name>       Reach the cluster through this context`;
+
 export interface StackOptions {
   readonly stack?: string;
   readonly output?: string;

@@ -3,7 +3,7 @@ import { Command, Flags, parseArguments } from "../command";
 import { toMarkdown } from "../report/markdown";
 import { exitCodeOf, Report } from "../report/model";
 import { toText, wantsColour } from "../report/text";
-import { STACK_FLAGS, StackOptions, stackOptions } from "../stack-options";
+import { PLAN_HELP, STACK_FLAGS, StackOptions, stackOptions } from "../stack-options";
 
 const HELP: string = `Usage: cdktf-safe-helm diff [stack] [options]
 
@@ -11,11 +11,7 @@ Shows what the next deploy will do to the cluster, and what was changed there by
 Run it in a synthesized CDKTF project. It changes neither the cluster nor the state.
 
 Options:
-  --plan <file>                  Read a saved plan, binary or JSON, instead of making one
-  --var <name=value>             Set a Terraform variable for the plan (repeatable)
-  --var-file <file>              Read Terraform variables from a file (repeatable)
-  --kubeconfig [alias=]<file>    Reach the cluster through this file, not the provider's settings
-  --context [alias=]<name>       Reach the cluster through this context
+${PLAN_HELP}
   --format <text|json|markdown>  Default: text
   --detailed-exitcode            Exit with 0 for nothing to report, 1 for an error, 2 for changes or drift
   -o, --output <folder>          The synthesized app. Default: "output" in cdktf.json, or cdktf.out

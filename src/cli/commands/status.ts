@@ -1,7 +1,7 @@
 import { fail } from "../../core/errors";
 import { Command, Flags, parseArguments } from "../command";
 import { wantsColour } from "../report/text";
-import { STACK_FLAGS, stackOptions } from "../stack-options";
+import { PLAN_HELP, STACK_FLAGS, stackOptions } from "../stack-options";
 import { statusExitCode } from "../status/model";
 import { statusText } from "../status/text";
 
@@ -11,11 +11,7 @@ Shows the revision, health and drift of each release and manifest. For one that 
 the Pod, its reason, the last events and the end of its log. It changes neither the cluster nor the state.
 
 Options:
-  --plan <file>                  Read a saved plan, binary or JSON, instead of making one
-  --var <name=value>             Set a Terraform variable for the plan (repeatable)
-  --var-file <file>              Read Terraform variables from a file (repeatable)
-  --kubeconfig [alias=]<file>    Reach the cluster through this file, not the provider's settings
-  --context [alias=]<name>       Reach the cluster through this context
+${PLAN_HELP}
   --format <text|json>           Default: text
   --no-logs                      Print no container's log
   -o, --output <folder>          The synthesized app. Default: "output" in cdktf.json, or cdktf.out
